@@ -1,0 +1,18 @@
+set(INGOT_CUDA AUTO CACHE STRING "Build the CUDA modules: ON, OFF, or AUTO where the toolkit is found")
+set_property(CACHE INGOT_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(INGOT_TESTS "Build the tests" OFF)
+option(INGOT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+if(INGOT_CUDA STREQUAL "AUTO")
+  find_package(CUDAToolkit 13)
+  set(INGOT_WITH_CUDA ${CUDAToolkit_FOUND})
+elseif(INGOT_CUDA)
+  find_package(CUDAToolkit 13 REQUIRED)
+  set(INGOT_WITH_CUDA ON)
+else()
+  set(INGOT_WITH_CUDA OFF)
+endif()

@@ -1,0 +1,36 @@
+# The build tree has the layout of an installed prefix, so that one set of $ORIGIN run paths serves both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(fmt REQUIRED)
+
+# What every target of this project is compiled with.
+add_library(ingot_settings INTERFACE)
+target_include_directories(ingot_settings INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(ingot_settings INTERFACE -Wall -Wextra $<$<BOOL:${INGOT_WERROR}>:-Werror>)
+target_link_libraries(ingot_settings INTERFACE fmt::fmt)
+
+# ingot_add_module(<area>-<back end> SOURCES ... LIBRARIES ...): a back end that libingot opens on first use.
+function(ingot_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;LIBRARIES")
+  add_library(ingot-${name} MODULE ${module_SOURCES})
+  target_link_libraries(ingot-${name} PRIVATE ingot ingot_settings ingot_build_id ${module_LIBRARIES})
+  target_link_options(ingot-${name} PRIVATE LINKER:--no-undefined)
+  set_target_properties(ingot-${name} PROPERTIES
+    PREFIX ""
+    OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ingot
+    INSTALL_RPATH "$ORIGIN/.."
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(ingot_modules ingot-${name})
+  install(TARGETS ingot-${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/ingot)
+endfunction()
+
+# Programs depend on this so that building one builds the modules that it may open.
+add_custom_target(ingot_modules)
