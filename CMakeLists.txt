@@ -7,3 +7,12 @@ include(Options)
 include(Targets)
 
 add_subdirectory(src)
+add_subdirectory(cli)
+
+if(INGOT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(INGOT_BENCH)
+  add_subdirectory(bench)
+endif()
