@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+include(GoogleTest)
+
+add_subdirectory(support)
+
+# One binary for every area. Each folder adds its files with target_sources.
+add_executable(ingot_tests support/main.cpp)
+target_link_libraries(ingot_tests PRIVATE ingot_test_support)
+target_precompile_headers(ingot_tests PRIVATE support/test.hpp)
+# Assertions are slow to optimise and cheap to run; the loops worth optimising are in support/.
+target_compile_options(ingot_tests PRIVATE -O0)
+add_dependencies(ingot_tests ingot_modules)
+
+file(GLOB area_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER area_lists EXCLUDE REGEX "/support/CMakeLists.txt$")
+foreach(area_list IN LISTS area_lists)
+  cmake_path(GET area_list PARENT_PATH area)
+  add_subdirectory(${area})
+endforeach()
+
+gtest_discover_tests(ingot_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

@@ -1,0 +1,5 @@
+add_library(ingot_test_support STATIC compare.cpp fixture.cpp harness.cpp host_array.cpp layout.cpp
+                                      samples.cpp system.cpp)
+target_include_directories(ingot_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(ingot_test_support PRIVATE -O1)
+target_link_libraries(ingot_test_support PUBLIC ingot ingot_settings GTest::gtest Threads::Threads)
