@@ -4,10 +4,12 @@ project(ingot VERSION 0.1.0 DESCRIPTION "Arrays over the CUDA math stack, with a
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(Options)
+include(Toolchain)
 include(Targets)
 
 add_subdirectory(src)
 add_subdirectory(cli)
+include(Install)
 
 if(INGOT_TESTS)
   enable_testing()

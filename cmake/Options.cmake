@@ -3,6 +3,7 @@ set_property(CACHE INGOT_CUDA PROPERTY STRINGS AUTO ON OFF)
 option(INGOT_TESTS "Build the tests" OFF)
 option(INGOT_BENCH "Build the benchmarks" OFF)
 option(INGOT_WERROR "Treat compiler warnings as errors" OFF)
+set(INGOT_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them: address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

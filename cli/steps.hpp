@@ -1,0 +1,20 @@
+#pragma once
+
+#include "report.hpp"
+
+namespace ingot::cli {
+
+/// One part of the demo. It runs on the default device, and sizes its work to suit.
+struct step {
+  const char* name;
+  void (*run)(report& out);
+};
+
+// Each step is one file in steps/, and one row here.
+void price_options(report& out);
+
+inline constexpr step demo_steps[] = {
+    {"options", price_options},
+};
+
+}  // namespace ingot::cli
