@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder. Sourcing it sets $root, the top of the source tree.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+
+# Stops with status 2, for a mistake in the arguments.
+refuse() {
+  say "$*"
+  exit 2
+}
+
+# Prints the comment at the top of the running script.
+usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
+
+has_gpu() { [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; }
+
+# Looks where CMake's FindCUDAToolkit does.
+has_cuda_toolkit() {
+  command -v nvcc >/dev/null || [[ -x ${CUDAToolkit_ROOT:-${CUDA_PATH:-/usr/local/cuda}}/bin/nvcc ]]
+}
+
+# build_preset PRESET [TARGET...]: configures and builds in build/PRESET, with progress on standard error.
+build_preset() (
+  preset=$1
+  shift
+  cd "$root" &&
+    cmake --preset "$preset" --log-level=WARNING >/dev/null &&
+    cmake --build "build/$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+)
