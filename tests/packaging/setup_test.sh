@@ -18,7 +18,7 @@ stand_in dpkg-query <<'END'
 [[ " $ABSENT " != *" ${*: -1} "* ]] && echo installed
 END
 stand_in apt-get <<'END'
-echo "apt-get $*"
+echo "apt-get $*" >&2
 [[ $1 != "$FAILING" ]]
 END
 stand_in id <<'END'
@@ -46,7 +46,7 @@ expect "a failed install" "$(FAILING=install setup build)" "*status 1"
 
 expect "a user without sudo" "$(USER_ID=1000 setup build)" "*as root, run: apt-get install cmake?status 1"
 stand_in sudo <<'END'
-printf 'sudo '
+printf "sudo " >&2
 exec "$@"
 END
 expect "a user with sudo" "$(USER_ID=1000 setup build)" "*sudo apt-get install *cmake?status 0"
