@@ -1,0 +1,126 @@
+"""Times Ingot beside its peers, and says which targets it meets."""
+
+import argparse
+import json
+import platform
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from bench import report
+from bench.contenders import ROOT, Process
+from bench.rows import Row, place
+from bench.targets import EXTRAS, TARGETS, select
+
+
+def command_line() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description=__doc__,
+        epilog="The status is 1 if Ingot fails a case or answers wrongly. A missed target is not a failure.",
+    )
+    add = parser.add_argument
+    add("ids", nargs="*", help="such as F1, C1.paths, F or shapes; by default every target")
+    add("--list", action="store_true", help="list the ids and stop")
+    add("--device", choices=("cpu", "gpu"), help="by default the GPU if there is one; cpu runs GPU rows too")
+    add("--no-peers", action="store_true", help="time Ingot alone")
+    add("--no-build", action="store_true", help="use the programs already in the build folder")
+    add(
+        "--build-dir", type=Path, default=ROOT / "build" / "bench", metavar="DIR", help="default: build/bench"
+    )
+    add("--output", type=Path, metavar="FILE", help="where the JSON goes; default: bench.json in DIR")
+    add("--markdown", type=Path, metavar="FILE", help="write the table there too")
+    return parser
+
+
+def build_programs(build: Path) -> None:
+    steps = (
+        ["scripts/setup", "build", "bench"],
+        ["cmake", "--preset", "release", "-B", str(build), "-DINGOT_BENCH=ON", "--log-level=WARNING"],
+        ["cmake", "--build", str(build), "--target", "ingot_benchmarks"],
+    )
+    for step in steps:
+        if subprocess.run(step, cwd=ROOT, stdout=sys.stderr).returncode != 0:
+            sys.exit("bench: the build failed")
+
+
+def describe(build: Path, device: str | None) -> dict[str, str]:
+    figure = Process("Ingot", device).run(build, ["about"])["about"]
+    if not figure.about:
+        sys.exit(f"bench: cannot run Ingot from {build}: {figure.error or figure.missing}")
+    return figure.about
+
+
+def measure(rows: list[Row], build: Path, software: dict[str, dict[str, str]]) -> Iterator[None]:
+    """Fills in the rows and `software`, pausing after each process. Processes never overlap."""
+    plan: dict[Process, list[Row]] = {}
+    for row in rows:
+        for process in row.processes():
+            plan.setdefault(process, []).append(row)
+    # Ingot goes first, so that each peer's result can be held against its own.
+    for process in sorted(plan, key=lambda process: process.contender != "Ingot"):
+        start = time.monotonic()
+        cases = [row.target.case for row in plan[process]]
+        figures = process.run(build, ["about", *cases])
+        for row in plan[process]:
+            row.record(process.contender, figures[row.target.case])
+        if process.contender != "Ingot" and figures["about"].about:
+            software[process.contender] = figures["about"].about
+        spent = time.monotonic() - start
+        print(f"{process.contender} on the {process.device}: {len(cases)} in {spent:.1f} s", file=sys.stderr)
+        yield
+
+
+def main() -> int:
+    parser = command_line()
+    options = parser.parse_intermixed_args()
+    try:
+        targets = select(options.ids)
+    except ValueError as unknown:
+        parser.error(str(unknown))
+    if options.list:
+        for target in targets if options.ids else TARGETS + EXTRAS:
+            print(f"{target.id:26}{target.work}")
+        return 0
+
+    build = options.build_dir.resolve()
+    if not options.no_build:
+        build_programs(build)
+    best = describe(build, options.device)
+    if best["device"] not in ("cpu", "gpu:0"):
+        sys.exit("bench: the peers use the first GPU; choose another with CUDA_VISIBLE_DEVICES")
+    hardware = {"cpu": best} if best["device"] == "cpu" else {"cpu": describe(build, "cpu"), "gpu": best}
+    gpu = hardware["gpu"]["name"] if "gpu" in hardware else None
+    rows = [place(target, gpu, options.device, not options.no_peers) for target in targets]
+
+    software = {"Ingot": {"version": best["version"]}, "Python": {"version": platform.python_version()}}
+    run = {
+        "date": datetime.now(UTC).isoformat(timespec="seconds"),
+        "hardware": hardware,
+        "software": software,
+    }
+    output = options.output or build / "bench.json"
+
+    def save(complete: bool) -> None:
+        document = {**run, "complete": complete, "rows": [report.as_record(row) for row in rows]}
+        report.write_by_rename(output, json.dumps(document, indent=2) + "\n")
+
+    for _ in measure(rows, build, software):
+        save(complete=False)  # an interrupted run keeps what it has
+    print(f"{gpu or 'No GPU in use'}; {hardware['cpu']['name']}, {hardware['cpu']['processors']} threads")
+    print(report.as_text(rows))
+    save(complete=True)
+    if options.markdown:
+        report.write_by_rename(options.markdown, report.as_markdown(rows))
+    print(f"Every figure is in {output}")
+    return int(any(row.failed() for row in rows))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except OSError as failure:
+        sys.exit(f"bench: {failure}")

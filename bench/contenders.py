@@ -1,0 +1,101 @@
+"""Starts the process of a contender (Ingot or a peer) and reads what it prints."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROCESS_SECONDS = 600
+
+PROGRAMS = {
+    "Ingot": "ingot_bench",
+    "Eigen": "ingot_bench_eigen",
+    "plain loop": "ingot_bench_loop",
+    "CUDA": "ingot_bench_cuda",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One contender's outcome on one case: a value, or why there is none."""
+
+    value: float | None = None
+    result: str = ""
+    bytes: int = 0
+    error: str = ""
+    missing: str = ""
+    about: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Process:
+    """Rows with equal processes are measured in one."""
+
+    contender: str
+    #: None leaves the choice to Ingot.
+    device: str | None
+    threads: int | None = None
+    fresh_cache_after: tuple[str, ...] | None = None
+
+    def command(self, build: Path) -> list[str]:
+        if self.contender in PROGRAMS:
+            return [str(build / "bin" / PROGRAMS[self.contender])]
+        if self.contender == "g++":
+            return [sys.executable, "-m", "bench.build_time", str(build)]
+        return [sys.executable, "-m", "bench.peers", self.contender, str(self.device)]
+
+    def environment(self, scratch: str) -> dict[str, str]:
+        # A pool of compiler processes would still be starting while torch.compile is timed.
+        settings = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
+        if self.device is not None:
+            settings["INGOT_DEVICE"] = self.device
+        if self.threads is not None:
+            settings["OMP_NUM_THREADS"] = str(self.threads)
+        if self.fresh_cache_after is not None:
+            # The driver has a cache too, which NVRTC uses.
+            settings |= {"INGOT_CACHE_DIR": scratch, "CUDA_CACHE_DISABLE": "1"}
+            settings["JAX_ENABLE_COMPILATION_CACHE"] = "false"
+        return os.environ | settings
+
+    def run(self, build: Path, cases: list[str]) -> dict[str, Figure]:
+        """A figure for every case. After a crash, the cases not yet reached get a new process."""
+        command = self.command(build)
+        if not Path(command[0]).is_file():
+            return dict.fromkeys(cases, Figure(missing=f"{Path(command[0]).name} is not built"))
+        figures: dict[str, Figure] = {}
+        with tempfile.TemporaryDirectory() as scratch:
+            environment = self.environment(scratch)
+            for earlier in self.fresh_cache_after or ():
+                attempt(command, [earlier], environment)
+            while waiting := [case for case in cases if case not in figures]:
+                figures |= attempt(command, waiting, environment)
+        return figures
+
+
+def parse(output: bytes) -> Iterator[tuple[str, Figure]]:
+    for line in output.splitlines():
+        if line.startswith(b"{") and line.endswith(b"}") and b'"case"' in line:  # libraries print too
+            fields = json.loads(line)
+            yield fields.pop("case"), Figure(**fields)
+
+
+def attempt(command: list[str], cases: list[str], environment: dict[str, str]) -> dict[str, Figure]:
+    """The figures that one process gives, and an error for the case that it died in."""
+    try:
+        done = subprocess.run(
+            [*command, *cases], cwd=ROOT, env=environment, capture_output=True, timeout=PROCESS_SECONDS
+        )
+    except subprocess.TimeoutExpired as expired:
+        late = Figure(error=f"its process was stopped after {PROCESS_SECONDS} s")
+        return dict.fromkeys(cases, late) | dict(parse(expired.stdout or b""))
+    figures = dict(parse(done.stdout))
+    if unreported := [case for case in cases if case not in figures]:
+        last_words = done.stderr.decode(errors="replace").strip()[-500:]
+        death = Figure(error=f"ended with status {done.returncode}. {last_words}".strip())
+        figures |= dict.fromkeys(unreported[:1] if figures else unreported, death)
+    return figures

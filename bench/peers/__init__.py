@@ -1,0 +1,1 @@
+"""Runs the cases of bench/areas on one Python library, in a process of its own."""
