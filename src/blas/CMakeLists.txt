@@ -1,0 +1,15 @@
+target_sources(ingot PRIVATE matmul.cpp)
+
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+  pkg_check_modules(OpenBLAS IMPORTED_TARGET openblas)
+endif()
+if(OpenBLAS_FOUND)
+  ingot_add_module(blas-cpu SOURCES cpu/openblas.cpp LIBRARIES PkgConfig::OpenBLAS)
+else()
+  message(WARNING "OpenBLAS was not found, so matmul will not run on the CPU")
+endif()
+
+if(INGOT_WITH_CUDA)
+  ingot_add_module(blas-cuda SOURCES cuda/cublas.cpp LIBRARIES CUDA::cudart CUDA::cublas)
+endif()

@@ -1,0 +1,115 @@
+#include "core/module.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <atomic>
+#include <filesystem>
+#include <mutex>
+
+#include "core/fail.hpp"
+#include "core/immortal.hpp"
+#include "ingot/diagnostics.hpp"
+
+namespace ingot::detail {
+namespace {
+
+struct known_module {
+  const char* name;
+  const char* needs;
+};
+
+// In the order of module_id.
+constexpr std::array known_modules = {
+    known_module{"core-cuda", "the CUDA 13 runtime"},
+    known_module{"fusion-cuda", "NVRTC from the CUDA 13 toolkit"},
+    known_module{"blas-cpu", "OpenBLAS (the package libopenblas-dev)"},
+    known_module{"blas-cuda", "cuBLAS from the CUDA 13 toolkit"},
+};
+
+struct slot {
+  std::once_flag tried;
+  std::atomic<backend*> loaded = nullptr;
+  std::string problem;
+};
+
+struct registry {
+  std::filesystem::path folder;
+  std::array<slot, known_modules.size()> slots;
+
+  registry() {
+    Dl_info library{};
+    dladdr(&known_modules, &library);
+    std::error_code ignored;
+    const auto resolved = std::filesystem::canonical(library.dli_fname, ignored);
+    if (resolved.is_absolute()) folder = resolved.parent_path() / "ingot";
+  }
+};
+
+// The library's path may be relative, so resolve it before the program can change directory.
+[[gnu::constructor]] void find_module_folder() { immortal<registry>(); }
+
+backend* open_module(const known_module& module) {
+  const auto path = immortal<registry>().folder / fmt::format("{}.so", module.name);
+  std::error_code ignored;
+  if (!path.is_absolute() || !std::filesystem::exists(path, ignored)) {
+    throw module_error(
+        fmt::format("{} is missing; install {} and build Ingot again", path.string(), module.needs));
+  }
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) throw module_error(fmt::format("{}; install {}", dlerror(), module.needs));
+  const auto* entry = static_cast<const module_entry*>(dlsym(library, "ingot_module"));
+  if (entry == nullptr || std::string_view(entry->build_id()) != build_id()) {
+    throw module_error(fmt::format("{} is from another build of Ingot; install Ingot again", path.string()));
+  }
+  return entry->open();
+}
+
+slot& slot_of(module_id id) { return immortal<registry>().slots[static_cast<int>(id)]; }
+
+}  // namespace
+
+backend* try_load_module(module_id id) {
+  slot& state = slot_of(id);
+  if (backend* loaded = state.loaded.load(std::memory_order_acquire)) return loaded;
+  std::call_once(state.tried, [&] {
+    try {
+      state.loaded = open_module(known_modules[static_cast<int>(id)]);
+    } catch (const error& failure) {
+      state.problem = failure.what();
+    }
+  });
+  return state.loaded;
+}
+
+std::string module_problem(module_id id) { return try_load_module(id) != nullptr ? "" : slot_of(id).problem; }
+
+backend& load_module(module_id id) {
+  if (backend* loaded = try_load_module(id)) return *loaded;
+  fail<module_error>(known_modules[static_cast<int>(id)].name, "{}", module_problem(id));
+}
+
+void clear_module_caches() {
+  for (const slot& state : immortal<registry>().slots) {
+    if (backend* loaded = state.loaded) loaded->clear_caches();
+  }
+}
+
+}  // namespace ingot::detail
+
+namespace ingot {
+
+std::vector<module_status> modules() {
+  std::vector<module_status> report;
+  for (std::size_t i = 0; i < detail::known_modules.size(); ++i) {
+    const auto id = static_cast<detail::module_id>(i);
+    const detail::backend* loaded = detail::try_load_module(id);
+    report.push_back({detail::known_modules[i].name, loaded != nullptr,
+                      loaded != nullptr ? loaded->describe() : detail::module_problem(id)});
+  }
+  return report;
+}
+
+const char* version() { return detail::build_version(); }
+
+}  // namespace ingot

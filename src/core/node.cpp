@@ -1,0 +1,137 @@
+#include "core/node.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "core/fail.hpp"
+#include "core/immortal.hpp"
+#include "core/shape.hpp"
+#include "core/static_vector.hpp"
+
+namespace ingot::detail {
+namespace {
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool keep_spare_nodes = false;
+#else
+constexpr bool keep_spare_nodes = true;
+#endif
+
+struct graph_state {
+  std::mutex mutex;
+  std::condition_variable kernel_finished;
+  int waiters = 0;
+  std::uint64_t visits = 0;
+  /// Expressions make and drop nodes in bursts longer than malloc's quick lists.
+  static_vector<void*, 512> spare_nodes;
+};
+
+graph_state& graph() { return immortal<graph_state>(); }
+
+}  // namespace
+
+node::node(const dims& lengths, std::int64_t count, dtype element_type, device location)
+    : type(element_type), where(location), size(count), shape(lengths), strides(row_major_strides(lengths)) {}
+
+void fail_null_handle() { fail<value_error>("array", "the handle is unassigned or was moved from"); }
+
+void retain(node* target) noexcept { target->references.fetch_add(1, std::memory_order_relaxed); }
+
+void release(node* target) noexcept {
+  if (target->references.fetch_sub(1, std::memory_order_acq_rel) == 1) graph_lock().destroy(target);
+}
+
+array make_owner(const dims& shape, std::int64_t size, dtype type, device where) {
+  return access::adopt(graph_lock().new_node(shape, size, type, where));
+}
+
+array make_view(const array& x, const dims& shape, dims strides, std::int64_t shift) {
+  const node& parent = node_of(x);
+  array result = make_owner(shape, checked_size("view", shape, parent.type), parent.type, parent.where);
+  node& view = node_of(result);
+  view.strides = std::move(strides);
+  view.offset = parent.offset + (view.size > 0 ? shift : 0);
+  view.read_only = parent.read_only;
+  view.owner = parent.owner;
+  retain(view.owner);
+  return result;
+}
+
+graph_lock::graph_lock() : lock_(graph().mutex) {}
+
+graph_lock::~graph_lock() {
+  lock_.unlock();
+  while (freed_ != nullptr) free_block(std::exchange(freed_, freed_->next));
+}
+
+node* graph_lock::new_node(const dims& shape, std::int64_t size, dtype type, device where) {
+  auto& spare = graph().spare_nodes;
+  if (spare.empty()) return new node(shape, size, type, where);
+  node* made = new (spare.back()) node(shape, size, type, where);
+  spare.pop_back();
+  return made;
+}
+
+void graph_lock::link(node& reader, node* source) {
+  edge& operand = reader.formula.operands[reader.formula.operand_count++];
+  edge*& head = source->owner->readers;
+  operand.source = source;
+  operand.reader = &reader;
+  operand.next = head;
+  operand.previous = &head;
+  if (head != nullptr) head->previous = &operand.next;
+  head = &operand;
+}
+
+void graph_lock::unlink_operands(node& reader) {
+  while (reader.formula.operand_count > 0) {
+    const edge& operand = reader.formula.operands[--reader.formula.operand_count];
+    if (operand.source == nullptr) continue;
+    *operand.previous = operand.next;
+    if (operand.next != nullptr) operand.next->previous = operand.previous;
+    drop(operand.source);
+  }
+}
+
+void graph_lock::drop(node* target) {
+  // With one reference and the lock, no other thread can gain one.
+  if (target->references.load(std::memory_order_acquire) == 1 ||
+      target->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    destroy(target);
+  }
+}
+
+void graph_lock::unpin(node& owner) {
+  if (--owner.pins == 0 && owner.orphaned) destroy(&owner);
+}
+
+void graph_lock::destroy(node* target) {
+  if (target->pins > 0) {
+    target->orphaned = true;
+    return;
+  }
+  unlink_operands(*target);
+  if (target->is_view()) drop(target->owner);
+  if (target->memory != nullptr) target->memory->next = std::exchange(freed_, target->memory);
+  auto& spare = graph().spare_nodes;
+  if (keep_spare_nodes && !spare.full()) {
+    target->~node();
+    spare.push_back(target);
+  } else {
+    delete target;
+  }
+}
+
+std::uint64_t graph_lock::new_visit() { return ++graph().visits; }
+
+void graph_lock::wait() {
+  ++graph().waiters;
+  graph().kernel_finished.wait(lock_);
+  --graph().waiters;
+}
+
+void graph_lock::notify() {
+  if (graph().waiters > 0) graph().kernel_finished.notify_all();
+}
+
+}  // namespace ingot::detail

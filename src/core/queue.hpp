@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+
+#include "ingot/device.hpp"
+#include "ingot/stream.hpp"
+
+struct CUevent_st;
+
+namespace ingot::detail {
+
+inline constexpr int max_gpus = 64;
+
+/// The state behind a stream. Queues are never freed, so memory can name its users by plain pointers:
+/// one whose last handle has gone is retired, and is reused once its work has ended.
+struct queue {
+  device where;
+  CUstream_st* native = nullptr;
+  bool is_default = false;
+  bool owns_native = false;
+  /// Default queues are not counted.
+  std::atomic<int> handles = 0;
+  /// Whether it is retired, and if so the end of its work. Both are guarded by the queues' mutex.
+  bool retired = false;
+  CUevent_st* last_work = nullptr;
+  /// Device memory that the fusion back end keeps for the kernels of this queue.
+  void* scratch = nullptr;
+};
+
+INGOT_API queue& default_queue(device where);
+INGOT_API queue& current_queue(device where);
+/// Returns the one that it replaces; null stands for the default queue.
+queue* exchange_current_queue(device where, queue* current);
+
+/// A queue with one handle, on a new CUDA stream or on the caller's.
+queue* open_queue(device where, CUstream_st* borrowed, bool borrow);
+void retain(queue& work) noexcept;
+void release(queue& work) noexcept;
+
+/// Holds `wanted` open, or stands in the current queue if it has been retired.
+class queue_lease {
+ public:
+  explicit queue_lease(queue& wanted);
+  queue_lease(const queue_lease&) = delete;
+  queue_lease& operator=(const queue_lease&) = delete;
+  ~queue_lease() { release(*held_); }
+
+  queue& get() const { return *held_; }
+
+ private:
+  queue* held_;
+};
+
+/// Orders what `later` does next after what `earlier` holds now. A CPU queue waits by blocking.
+void order_after(queue& later, queue& earlier);
+
+}  // namespace ingot::detail

@@ -1,0 +1,191 @@
+#include "fusion/cpu/interpreter.hpp"
+
+#include <algorithm>
+
+#include <utility>
+
+namespace ingot::detail::host {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+
+std::int64_t padded(std::int64_t count) { return (count + lanes - 1) & ~std::int64_t{lanes - 1}; }
+
+std::uint32_t register_bytes(std::int64_t count, dtype type) {
+  return static_cast<std::uint32_t>((padded(count) * itemsize(type) + cache_line - 1) & ~(cache_line - 1));
+}
+
+bool uses_accessor(opcode op) { return op == opcode::load || op == opcode::index || op == opcode::draw; }
+
+}  // namespace
+
+schedule::schedule(const job& work, const tiling& tiles) : work_(work), tiles_(tiles) {
+  classify();
+  assign_registers();
+}
+
+void schedule::classify() {
+  const kernel_set& set = kernels();
+  const tile_shape shape = tiles_.full_shape();
+  for (const instruction& code : work_.program) {
+    const auto self = static_cast<std::uint16_t>(steps_.size());
+    step& next = steps_.grow();
+    next = {.kernel = nullptr, .offset = 0, .varying = false, .varying_operands = 0, .last_use = self};
+    if (uses_accessor(code.op)) {
+      const tile_strides strides = tiles_.strides_of(work_.accessors[code.arguments[0]]);
+      next.varying = strides.column != 0 || (strides.row != 0 && shape.rows > 1);
+    }
+    const int arity = info(code.op).arity;
+    if (arity == 0) continue;
+    for (int i = 0; i < arity; ++i) {
+      step& operand = steps_[code.arguments[i]];
+      operand.last_use = self;
+      next.varying_operands |= operand.varying ? 1U << i : 0;
+    }
+    next.varying = next.varying_operands != 0;
+    const dtype input = work_.program[code.arguments[arity - 1]].type;
+    next.kernel =
+        code.op == opcode::convert ? set.conversion(code.type, input) : set.operation(code.op, input);
+  }
+  for (const int result : work_.results) steps_[result].last_use = max_instructions;
+}
+
+void schedule::assign_registers() {
+  const std::int64_t tile_size = tiles_.full_shape().size();
+  scratch_bytes_ = register_bytes(tile_size, complex128);
+  // The instructions whose registers are free again. The latest is taken first, being the likeliest cached.
+  static_vector<std::uint16_t, max_instructions> finished;
+  for (int self = 0; self < steps_.size(); ++self) {
+    const instruction& code = work_.program[self];
+    step& current = steps_[self];
+    const auto release_operands = [&](bool same_size) {
+      for (int i = 0; i < info(code.op).arity; ++i) {
+        const std::uint16_t operand = code.arguments[i];
+        if (!steps_[operand].varying || steps_[operand].last_use != self) continue;
+        if ((itemsize(work_.program[operand].type) == itemsize(code.type)) != same_size) continue;
+        steps_[operand].last_use = 0;
+        finished.push_back(operand);
+      }
+    };
+    // A kernel may write over an operand only where their elements line up.
+    release_operands(true);
+    int reusable = current.varying ? finished.size() - 1 : -1;
+    while (reusable >= 0 && itemsize(work_.program[finished[reusable]].type) != itemsize(code.type))
+      --reusable;
+    if (reusable >= 0) {
+      current.offset = steps_[std::exchange(finished[reusable], finished.back())].offset;
+      finished.pop_back();
+    } else {
+      current.offset = static_cast<std::uint32_t>(scratch_bytes_);
+      scratch_bytes_ += register_bytes(current.varying ? tile_size : lanes, code.type);
+    }
+    release_operands(false);
+  }
+}
+
+interpreter::interpreter(const schedule& plan)
+    : plan_(plan), work_(plan.work_), tiles_(plan.tiles_), scratch_(local_) {
+  if (plan.scratch_bytes_ > local_bytes) {
+    spill_ = std::make_unique_for_overwrite<std::byte[]>(plan.scratch_bytes_ + cache_line);
+    scratch_ = spill_.get() + (cache_line - reinterpret_cast<std::uintptr_t>(spill_.get()) % cache_line);
+  }
+  for (int self = 0; self < work_.program.size(); ++self) {
+    const instruction& code = work_.program[self];
+    if (code.op != opcode::constant) continue;
+    std::byte* target = scratch_ + plan.steps_[self].offset;
+    kernels_.copy(code.type)(target, {0, 1}, &work_.constants[code.arguments[0]], {0, 0}, {1, lanes});
+    values_[self] = target;
+  }
+}
+
+void interpreter::execute(const tile& at, std::byte* last_target) {
+  const std::int64_t count = padded(at.shape.size());
+  const int last = work_.program.size() - 1;
+  for (int self = 0; self <= last; ++self) {
+    const instruction& code = work_.program[self];
+    if (code.op == opcode::constant) continue;
+    const schedule::step& step = plan_.steps_[self];
+    std::byte* target = self == last && last_target != nullptr ? last_target : scratch_ + step.offset;
+    values_[self] = target;
+    if (step.kernel != nullptr) {
+      // Unused operands name instruction 0, which has a value.
+      step.kernel(target, values_[code.arguments[0]], values_[code.arguments[1]], values_[code.arguments[2]],
+                  step.varying_operands, step.varying ? count : lanes);
+      continue;
+    }
+    const accessor& source = work_.accessors[code.arguments[0]];
+    const tile_shape shape = step.varying ? at.shape : tile_shape{1, 1};
+    if (code.op == opcode::load) {
+      values_[self] = load(source, at, step.varying, target);
+    } else if (code.op == opcode::index) {
+      count_off(source, at, shape, target);
+    } else {
+      draw(code, at, shape, target);
+    }
+    // Copies of a real element fill the last group, so that no lane meets a slow or undefined value.
+    if (const std::int64_t spare = padded(shape.size()) - shape.size(); spare > 0) {
+      kernels_.copy(code.type)(target + shape.size() * itemsize(code.type), {0, 1}, target, {0, 0},
+                               {1, spare});
+    }
+  }
+}
+
+const std::byte* interpreter::load(const accessor& input, const tile& at, bool varying,
+                                   std::byte* target) const {
+  const std::byte* first = tiles_.address_of(input, at);
+  const tile_strides strides = tiles_.strides_of(input);
+  if (varying && at.shape.size() % lanes == 0 && is_flat(strides, at.shape)) return first;
+  kernels_.copy(input.type)(target, {at.shape.columns, 1}, first, strides,
+                            varying ? at.shape : tile_shape{1, 1});
+  return target;
+}
+
+void interpreter::count_off(const accessor& index, const tile& at, tile_shape shape,
+                            std::byte* target) const {
+  const tile_strides strides = tiles_.strides_of(index);
+  const std::int64_t first = tiles_.offset_of(index, at);
+  auto* next = reinterpret_cast<std::int64_t*>(target);
+  for (std::int64_t row = 0; row < shape.rows; ++row) {
+    for (std::int64_t i = 0; i < shape.columns; ++i) *next++ = first + row * strides.row + i * strides.column;
+  }
+}
+
+void interpreter::draw(const instruction& code, const tile& at, tile_shape shape, std::byte* target) const {
+  const accessor& index = work_.accessors[code.arguments[0]];
+  const std::uint64_t* words = &work_.constants[code.arguments[1]];
+  const kernel::philox_stream stream{words[0], words[1], words[2]};
+  const draw_kernels draws = kernels_.draw(code.type);
+  if (is_flat(tiles_.strides_of(index), shape)) {
+    draws.consecutive(target, stream, tiles_.offset_of(index, at), shape.size());
+  } else {
+    count_off(index, at, shape, scratch_);
+    draws.scattered(target, stream, reinterpret_cast<const std::int64_t*>(scratch_), shape.size());
+  }
+}
+
+void interpreter::store(const tile& at) {
+  const int last = work_.program.size() - 1;
+  const bool direct = work_.results[0] == last && plan_.steps_[last].varying &&
+                      at.shape.size() % lanes == 0 &&
+                      is_flat(tiles_.strides_of(work_.accessors[0]), at.shape);
+  execute(at, direct ? tiles_.address_of(work_.accessors[0], at) : nullptr);
+  for (int i = 0; i < work_.results.size(); ++i) {
+    const accessor& output = work_.accessors[i];
+    const int result = work_.results[i];
+    std::byte* first = tiles_.address_of(output, at);
+    if (values_[result] == first) continue;
+    const tile_strides strides =
+        plan_.steps_[result].varying ? tile_strides{at.shape.columns, 1} : tile_strides{};
+    kernels_.copy(output.type)(first, tiles_.strides_of(output), values_[result], strides, at.shape);
+  }
+}
+
+const void* interpreter::compute(const tile& at) {
+  execute(at, nullptr);
+  const int result = work_.results[0];
+  if (plan_.steps_[result].varying) return values_[result];
+  kernels_.copy(work_.program[result].type)(scratch_, {0, 1}, values_[result], {0, 0}, {1, at.shape.size()});
+  return scratch_;
+}
+
+}  // namespace ingot::detail::host

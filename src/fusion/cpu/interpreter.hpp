@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "fusion/cpu/tiling.hpp"
+
+namespace ingot::detail::host {
+
+/// A job's program with a kernel and a register for each instruction. Threads share one.
+class schedule {
+ public:
+  schedule(const job& work, const tiling& tiles);
+
+ private:
+  friend class interpreter;
+
+  struct step {
+    elementwise_kernel kernel;
+    /// Where its register starts in the scratch memory.
+    std::uint32_t offset;
+    /// If false, it has one value over a tile, held as one group.
+    bool varying;
+    std::uint8_t varying_operands;
+    /// The last instruction that reads it; past the end for a result.
+    std::uint16_t last_use;
+  };
+
+  void classify();
+  void assign_registers();
+
+  const job& work_;
+  const tiling& tiles_;
+  static_vector<step, max_instructions> steps_;
+  /// The registers, after one tile of room for the interpreter itself.
+  std::size_t scratch_bytes_ = 0;
+};
+
+/// Runs the program on one tile at a time. Each thread has its own.
+class interpreter {
+ public:
+  explicit interpreter(const schedule& plan);
+
+  /// Computes the tile and writes it to the outputs.
+  void store(const tile& at);
+  /// Computes the tile, and returns its one result in row-major order.
+  const void* compute(const tile& at);
+
+ private:
+  /// `last_target`, if given, takes the last instruction's values in place of its register.
+  void execute(const tile& at, std::byte* last_target);
+  const std::byte* load(const accessor& input, const tile& at, bool varying, std::byte* target) const;
+  void count_off(const accessor& index, const tile& at, tile_shape shape, std::byte* target) const;
+  void draw(const instruction& code, const tile& at, tile_shape shape, std::byte* target) const;
+
+  static constexpr std::size_t local_bytes = 48 << 10;
+
+  const schedule& plan_;
+  const job& work_;
+  const tiling& tiles_;
+  const kernel_set& kernels_ = kernels();
+  std::unique_ptr<std::byte[]> spill_;
+  std::byte* scratch_;
+  const std::byte* values_[max_instructions];
+  alignas(64) std::byte local_[local_bytes];
+};
+
+}  // namespace ingot::detail::host

@@ -1,0 +1,168 @@
+#include <omp.h>
+
+#include <algorithm>
+#include <exception>
+#include <memory>
+
+#include "fusion/backend.hpp"
+#include "fusion/cpu/interpreter.hpp"
+
+namespace ingot::detail {
+namespace {
+
+using namespace host;
+
+// Below this many additions, waking other threads costs more than they save.
+constexpr std::int64_t parallel_threshold = 150'000;
+
+/// Calls body(first, end) on each thread's share of [0, count).
+template <class Body>
+void share_out(const job& work, std::int64_t count, Body body) {
+  if (count == 1 || work.size() < parallel_threshold / (work.cost() + 1)) return body(0, count);
+  std::exception_ptr failure;
+#pragma omp parallel
+  {
+    const std::int64_t threads = omp_get_num_threads();
+    const std::int64_t first = count * omp_get_thread_num() / threads;
+    const std::int64_t end = count * (omp_get_thread_num() + 1) / threads;
+    try {
+      if (first < end) body(first, end);
+    } catch (...) {
+#pragma omp critical(ingot_failure)
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void run_map(const job& work, const tiling& tiles, const schedule& plan) {
+  share_out(work, tiles.count(false), [&](std::int64_t first, std::int64_t end) {
+    interpreter machine(plan);
+    tile at;
+    for (std::int64_t number = first; number < end; ++number) {
+      tiles.seek(at, number, false);
+      machine.store(at);
+    }
+  });
+}
+
+/// Each tile of outputs takes its inputs in a fixed number of parts, which are then merged in order. That
+/// number depends on the shape alone, so the bits do not depend on the threads.
+class reduction_run {
+ public:
+  reduction_run(const job& work, const tiling& tiles, const schedule& plan)
+      : work_(work), tiles_(tiles), plan_(plan) {}
+
+  void run() const {
+    const std::size_t tile_bytes = outputs_of(tiles_.full_shape()).size() * reducer_.state_bytes;
+    const auto partials =
+        parts_ > 1 ? std::make_unique_for_overwrite<std::byte[]>(parts_ * output_tiles_ * tile_bytes)
+                   : nullptr;
+    share_out(work_, parts_ * output_tiles_, [&](std::int64_t first, std::int64_t end) {
+      interpreter machine(plan_);
+      alignas(64) std::byte local[tile_capacity * max_state_bytes];
+      for (std::int64_t task = first; task < end; ++task) {
+        std::byte* states = parts_ > 1 ? &partials[task * tile_bytes] : local;
+        const tile at = absorb_part(machine, task % output_tiles_, task / output_tiles_, states);
+        if (parts_ == 1) finish(at, states);
+      }
+    });
+    for (std::int64_t number = 0; parts_ > 1 && number < output_tiles_; ++number) {
+      const tile at = first_tile(number);
+      std::byte* states = &partials[number * tile_bytes];
+      for (std::int64_t part = 1; part < parts_; ++part) {
+        reducer_.merge(states, states + part * output_tiles_ * tile_bytes, outputs_of(at.shape).size());
+      }
+      finish(at, states);
+    }
+  }
+
+ private:
+  static constexpr std::size_t max_state_bytes = 32;
+  static constexpr std::int64_t wanted_tasks = 256;
+  static constexpr std::int64_t min_tiles_per_part = 16;
+  /// Past this many merges in a row, the compensation itself would start to drift.
+  static constexpr std::int64_t max_tiles_per_part = 1 << 14;
+
+  std::int64_t choose_parts() const {
+    // A part with many outputs is dear to merge, so it must be longer.
+    const std::int64_t shortest = std::max(min_tiles_per_part, outputs_of(tiles_.full_shape()).size() / 8);
+    const std::int64_t for_threads = std::min(wanted_tasks / output_tiles_, input_tiles_ / shortest);
+    return std::max(for_threads, ceiling_quotient(input_tiles_, max_tiles_per_part));
+  }
+
+  tile_shape outputs_of(tile_shape shape) const {
+    return {rows_reduced_ ? 1 : shape.rows, columns_reduced_ ? 1 : shape.columns};
+  }
+
+  tile first_tile(std::int64_t output_tile) const {
+    tile at;
+    tiles_.seek(at, output_tile, false);
+    tiles_.seek(at, 0, true);
+    return at;
+  }
+
+  tile absorb_part(interpreter& machine, std::int64_t output_tile, std::int64_t part,
+                   std::byte* states) const {
+    tile at = first_tile(output_tile);
+    reducer_.clear(states, outputs_of(at.shape).size());
+    const std::int64_t length = ceiling_quotient(input_tiles_, parts_);
+    for (std::int64_t number = part * length; number < std::min((part + 1) * length, input_tiles_);
+         ++number) {
+      tiles_.seek(at, number, true);
+      absorb(at, static_cast<const std::byte*>(machine.compute(at)), states);
+    }
+    return at;
+  }
+
+  void absorb(const tile& at, const std::byte* values, std::byte* states) const {
+    const bool indexed = is_indexed(step_.kind);
+    const accessor& position = work_.accessors[step_.position_accessor];
+    const std::int64_t first = indexed ? tiles_.offset_of(position, at) : 0;
+    const tile_strides steps = indexed ? tiles_.strides_of(position) : tile_strides{};
+    // Rows that need no telling apart are taken as one.
+    const bool as_one_row = rows_reduced_ == columns_reduced_ && !(indexed && rows_reduced_);
+    const tile_shape shape = as_one_row ? tile_shape{1, at.shape.size()} : at.shape;
+    if (!columns_reduced_) return reducer_.absorb_columns(states, values, shape, first, steps.row);
+    for (std::int64_t row = 0; row < shape.rows; ++row) {
+      reducer_.absorb_run(states + (rows_reduced_ ? 0 : row * reducer_.state_bytes),
+                          values + row * shape.columns * itemsize(type_), shape.columns,
+                          first + row * steps.row, steps.column);
+    }
+  }
+
+  void finish(const tile& at, const std::byte* states) const {
+    const accessor& output = work_.accessors[0];
+    const tile_shape shape = outputs_of(at.shape);
+    alignas(64) std::byte results[tile_capacity * itemsize(complex128)];
+    reducer_.finish(results, states, shape.size(), step_.divisor);
+    kernels().copy(output.type)(tiles_.address_of(output, at), tiles_.strides_of(output), results,
+                                {shape.columns, 1}, shape);
+  }
+
+  const job& work_;
+  const tiling& tiles_;
+  const schedule& plan_;
+  const reduction_step step_ = work_.reduction.value();
+  const dtype type_ = work_.program[work_.results[0]].type;
+  const reduce_kernels reducer_ = kernels().reducer(step_.kind, type_);
+  const bool rows_reduced_ = work_.is_reduced(tiles_.row_axis());
+  const bool columns_reduced_ = work_.is_reduced(tiles_.column_axis());
+  const std::int64_t output_tiles_ = tiles_.count(false);
+  const std::int64_t input_tiles_ = tiles_.count(true);
+  const std::int64_t parts_ = choose_parts();
+};
+
+}  // namespace
+
+void run_on_cpu(job& work) {
+  const tiling tiles(work);
+  const schedule plan(work, tiles);
+  if (work.reduction) {
+    reduction_run(work, tiles, plan).run();
+  } else {
+    run_map(work, tiles, plan);
+  }
+}
+
+}  // namespace ingot::detail

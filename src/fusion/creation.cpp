@@ -1,0 +1,99 @@
+#include "ingot/creation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "core/shape.hpp"
+#include "fusion/pending.hpp"
+#include "fusion/promotion.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/views.hpp"
+
+namespace ingot {
+
+using namespace detail;
+
+namespace {
+
+__extension__ using int128 = __int128;
+
+array fill(std::string_view operation, const dims& shape, const scalar& value, dtype type, device where) {
+  const constant element = encode(operation, value, type);
+  return make_generator(operation, opcode::convert, shape, type, where, {&element, 1});
+}
+
+int128 exact(const scalar& number) {
+  return number.type() == uint64 ? int128{static_cast<std::uint64_t>(number.integer())} : number.integer();
+}
+
+scalar from_exact(int128 value) {
+  return value < 0 ? scalar(static_cast<std::int64_t>(value)) : scalar(static_cast<std::uint64_t>(value));
+}
+
+array integer_range(const scalar& start, const scalar& stop, const scalar& step, dtype type, device where) {
+  const int128 stride = exact(step);
+  const int128 count =
+      std::max<int128>((exact(stop) - exact(start) + stride + (stride > 0 ? -1 : 1)) / stride, 0);
+  const auto length = static_cast<std::int64_t>(std::min<int128>(count, INT64_MAX));
+  if (count > 0 && is_integer(type)) {
+    encode("arange", start, type);
+    encode("arange", from_exact(exact(start) + (count - 1) * stride), type);
+  }
+  array values = positions("arange", {length}, where);
+  if (stride != 1) values = std::move(values) * step.integer();
+  if (start.integer() != 0) values = std::move(values) + start.integer();
+  if (start.type() == uint64 || stop.type() == uint64) values = std::move(values).astype(uint64);
+  return values.dtype() == type ? values : std::move(values).astype(type);
+}
+
+}  // namespace
+
+array zeros(const dims& shape, dtype type, device where) { return fill("zeros", shape, 0, type, where); }
+array ones(const dims& shape, dtype type, device where) { return fill("ones", shape, 1, type, where); }
+
+array full(const dims& shape, scalar value, std::optional<dtype> type, device where) {
+  return fill("full", shape, value, type.value_or(value.type()), where);
+}
+
+array empty_like(const array& x) { return empty(x.shape(), x.dtype(), x.device()); }
+array zeros_like(const array& x) { return zeros(x.shape(), x.dtype(), x.device()); }
+array ones_like(const array& x) { return ones(x.shape(), x.dtype(), x.device()); }
+array full_like(const array& x, scalar value) { return full(x.shape(), value, x.dtype(), x.device()); }
+
+array arange(scalar stop, std::optional<dtype> type, device where) { return arange(0, stop, 1, type, where); }
+
+array arange(scalar start, scalar stop, scalar step, std::optional<dtype> type, device where) {
+  const dtype widest = std::max({start.type(), stop.type(), step.type(), int64});
+  if (is_complex(widest)) fail<type_error>("arange", "the bounds and the step must be real");
+  if (step.real() == 0) fail<value_error>("arange", "the step is 0");
+  if (is_integer(widest)) return integer_range(start, stop, step, type.value_or(widest), where);
+
+  if (!std::isfinite(start.real()) || !std::isfinite(stop.real()) || !std::isfinite(step.real())) {
+    fail<value_error>("arange", "the bounds and the step must be finite");
+  }
+  const double count = std::clamp(std::ceil((stop.real() - start.real()) / step.real()), 0.0, 0x1p62);
+  array values = positions("arange", {static_cast<std::int64_t>(count)}, where) * step.real() + start.real();
+  return type && type != float64 ? std::move(values).astype(*type) : values;
+}
+
+array linspace(double start, double stop, std::int64_t count, const linspace_options& options) {
+  const array position = positions("linspace", {count}, options.device);
+  const auto intervals = static_cast<double>(std::max<std::int64_t>(options.endpoint ? count - 1 : count, 1));
+  // Between opposite ends of the range the span itself overflows, so work at half scale there.
+  const double scale = std::isfinite(stop - start) ? 1 : 2;
+  array values = position * ((stop / scale - start / scale) / intervals) + start / scale;
+  if (scale != 1) values = std::move(values) * scale;
+  if (options.endpoint && count > 1) values = where(position == count - 1, stop, std::move(values));
+  if (is_integer(options.dtype)) values = floor_divide(std::move(values), 1);
+  return options.dtype == float64 ? values : std::move(values).astype(options.dtype);
+}
+
+array eye(std::int64_t n, dtype type, device where) { return eye(n, n, 0, type, where); }
+
+array eye(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type, device where) {
+  checked_size("eye", {rows, columns}, type);
+  return (positions("eye", {columns}, where) - positions("eye", {rows, 1}, where) == k).astype(type);
+}
+
+}  // namespace ingot

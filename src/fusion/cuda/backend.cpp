@@ -1,0 +1,174 @@
+#include "fusion/backend.hpp"
+
+#include <nvtx3/nvToolsExt.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "core/cuda/check.hpp"
+#include "core/environment.hpp"
+#include "fusion/cuda/compiler.hpp"
+#include "fusion/cuda/generator.hpp"
+#include "fusion/cuda/kernel.hpp"
+
+namespace ingot::detail::cuda {
+namespace {
+
+constexpr std::size_t max_loaded_kernels = 4096;
+
+struct text_hash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+
+/// The kernels loaded on one GPU. A launch holds its own reference, so the table may be emptied at any time.
+class kernel_table {
+ public:
+  std::shared_ptr<const loaded_kernel> find(const job& work, const plan& how) {
+    const kernel_key key(work, how);
+    {
+      const std::lock_guard lock(mutex_);
+      const auto found = kernels_.find(key.bytes());
+      if (found != kernels_.end()) return found->second;
+    }
+    // Threads build at the same time; if two build one kernel, the first to finish is kept.
+    const auto built = std::make_shared<const loaded_kernel>(generate(work, how), work.stream->where);
+    table evicted;
+    const std::lock_guard lock(mutex_);
+    if (kernels_.size() >= max_loaded_kernels) evicted.swap(kernels_);
+    return kernels_.emplace(key.bytes(), built).first->second;
+  }
+
+  void clear() {
+    table evicted;
+    const std::lock_guard lock(mutex_);
+    evicted.swap(kernels_);
+  }
+
+ private:
+  using table =
+      std::unordered_map<std::string, std::shared_ptr<const loaded_kernel>, text_hash, std::equal_to<>>;
+
+  std::mutex mutex_;
+  table kernels_;
+};
+
+/// The kernel's argument, laid out as kernel::arguments.
+class argument_buffer {
+ public:
+  argument_buffer(const job& work, const plan& how) {
+    append(&how.header, 1);
+    for (int axis = 0; axis < work.rank(); ++axis) {
+      kernel::axis_argument divider{work.lengths[axis], how.steps[axis], 0, 0};
+      if (axis > 0 && !how.form.wide) {
+        const auto steps = static_cast<std::uint64_t>(divider.steps);
+        divider.shift = std::bit_width(steps - 1);
+        divider.multiplier = (((std::uint64_t{1} << divider.shift) - steps) << 32) / steps + 1;
+      }
+      append(&divider, 1);
+    }
+    for (const accessor& each : work.accessors) {
+      const std::int64_t base = each.is_index() ? each.origin : reinterpret_cast<std::intptr_t>(each.address);
+      append(&base, 1);
+      append(each.strides, work.rank());
+    }
+    append(work.constants.begin(), work.constants.size());
+    if (work.constants.empty()) words_.push_back(0);
+  }
+
+  void* data() { return words_.begin(); }
+
+ private:
+  template <class T>
+  void append(const T* values, int count) {
+    for (std::size_t at = 0; at < sizeof(T) * count; at += sizeof(std::uint64_t)) {
+      std::memcpy(&words_.grow(), reinterpret_cast<const char*>(values) + at, sizeof(std::uint64_t));
+    }
+  }
+
+  static_vector<std::uint64_t, 8 + (3 + max_accessors) * (max_axes + 1) + max_constants> words_;
+};
+
+/// Names a kernel on a profiler's timeline, if a profiler is attached.
+class launch_range {
+ public:
+  explicit launch_range(const job& work) {
+    if (profiled()) nvtxRangePushA(describe(work).c_str());
+  }
+  launch_range(const launch_range&) = delete;
+  launch_range& operator=(const launch_range&) = delete;
+  ~launch_range() {
+    if (profiled()) nvtxRangePop();
+  }
+
+ private:
+  static bool profiled() {
+    static const bool attached = environment_text("NVTX_INJECTION64_PATH").has_value();
+    return attached;
+  }
+};
+
+class cuda_fusion final : public fusion_backend {
+ public:
+  std::string describe() const override { return compiler_version(); }
+
+  void clear_caches() override {
+    for (gpu_state& gpu : gpus_) gpu.kernels.clear();
+  }
+
+  void launch(job& work) override {
+    queue& stream = *work.stream;
+    const launch_range range(work);
+    const current_gpu guard(stream.where);
+    plan how(work, multiprocessors(stream.where));
+    if (how.splits > 1) {
+      how.header.tickets = scratch_of(stream);
+      how.header.partials = how.header.tickets + max_tickets;
+    }
+    argument_buffer argument(work, how);
+    gpus_[stream.where.index()].kernels.find(work, how)->launch(stream, how.blocks, how.splits,
+                                                                argument.data());
+  }
+
+  std::string compile(job& work, int architecture) override {
+    const plan how(work, 1);
+    return cuda::compile(generate(work, how), architecture);
+  }
+
+ private:
+  struct gpu_state {
+    std::atomic<int> multiprocessors = 0;
+    kernel_table kernels;
+  };
+
+  int multiprocessors(device where) {
+    std::atomic<int>& known = gpus_[where.index()].multiprocessors;
+    int count = known.load(std::memory_order_relaxed);
+    if (count > 0) return count;
+    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, where.index()), "launch");
+    return known = count;
+  }
+
+  kernel::u32* scratch_of(queue& stream) {
+    const std::lock_guard lock(scratch_mutex_);
+    if (stream.scratch == nullptr) {
+      void* memory = nullptr;
+      check(cudaMalloc(&memory, scratch_bytes), "reduce");
+      check(cudaMemsetAsync(memory, 0, max_tickets * sizeof(kernel::u32), stream.native), "reduce");
+      stream.scratch = memory;
+    }
+    return static_cast<kernel::u32*>(stream.scratch);
+  }
+
+  std::array<gpu_state, max_gpus> gpus_;
+  std::mutex scratch_mutex_;
+};
+
+}  // namespace
+}  // namespace ingot::detail::cuda
+
+INGOT_DEFINE_MODULE(ingot::detail::cuda::cuda_fusion);

@@ -1,0 +1,91 @@
+#include "fusion/cuda/kernel.hpp"
+
+#include <chrono>
+
+#include "core/cuda/check.hpp"
+#include "core/immortal.hpp"
+#include "core/trace.hpp"
+#include "fusion/cuda/compiler.hpp"
+#include "fusion/cuda/generator.hpp"
+#include "fusion/disk_cache.hpp"
+
+namespace ingot::detail::cuda {
+namespace {
+
+template <class Function>
+Function* find_in_driver(const char* name) {
+  void* address = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &address, CUDART_VERSION, cudaEnableLegacyStream), name);
+  if (address == nullptr) fail<device_error>(name, "the NVIDIA driver lacks this call");
+  return reinterpret_cast<Function*>(address);
+}
+
+// Looked up at run time, so that the module loads, and can compile, with no driver.
+#define INGOT_DRIVER_CALL(name) decltype(&::name) name = find_in_driver<decltype(::name)>(#name)
+
+struct driver {
+  INGOT_DRIVER_CALL(cuGetErrorString);
+  INGOT_DRIVER_CALL(cuModuleLoadData);
+  INGOT_DRIVER_CALL(cuModuleGetFunction);
+  INGOT_DRIVER_CALL(cuModuleUnload);
+  INGOT_DRIVER_CALL(cuLaunchKernel);
+
+  void check(CUresult status, const char* operation) const {
+    if (status == CUDA_SUCCESS) return;
+    if (status == CUDA_ERROR_OUT_OF_MEMORY) fail<memory_error>(operation, "the GPU is out of memory");
+    const char* cause = nullptr;
+    cuGetErrorString(status, &cause);
+    fail<device_error>(operation, "CUDA failed: {}", cause != nullptr ? cause : "unknown error");
+  }
+};
+
+struct user_cache {
+  disk_cache files = disk_cache::for_user();
+};
+
+std::string machine_code(const std::string& source, device where) {
+  const auto start = std::chrono::steady_clock::now();
+  int major = 0;
+  int minor = 0;
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, where.index()), "compile");
+  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, where.index()), "compile");
+  const int architecture = 10 * major + minor;
+
+  const disk_cache& files = immortal<user_cache>().files;
+  const std::string key = compilation_key(source, architecture);
+  const std::optional<std::string> stored = files.find(key);
+  std::string code = stored ? *stored : compile(source, architecture);
+  if (!stored) files.store(key, code);
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  report_kernel_built(where, stored.has_value(), taken.count());
+  return code;
+}
+
+}  // namespace
+
+loaded_kernel::loaded_kernel(const std::string& source, device where) : where_(where) {
+  const driver& cuda = immortal<driver>();
+  cuda.check(cuda.cuModuleLoadData(&module_, machine_code(source, where).data()), "load kernel");
+  const CUresult status = cuda.cuModuleGetFunction(&function_, module_, kernel_name);
+  if (status != CUDA_SUCCESS) cuda.cuModuleUnload(module_);
+  cuda.check(status, "load kernel");
+}
+
+loaded_kernel::~loaded_kernel() {
+  try {
+    const current_gpu guard(where_);
+    cudaDeviceSynchronize();
+    immortal<driver>().cuModuleUnload(module_);
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): CUDA has failed or shut down, with its kernels.
+  }
+}
+
+void loaded_kernel::launch(const queue& stream, std::int64_t blocks, std::int64_t rows,
+                           void* argument) const {
+  const driver& cuda = immortal<driver>();
+  cuda.check(cuda.cuLaunchKernel(function_, blocks, rows, 1, kernel::block_threads, 1, 1, 0, stream.native,
+                                 &argument, nullptr),
+             "launch");
+}
+
+}  // namespace ingot::detail::cuda

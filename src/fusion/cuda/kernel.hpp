@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <cstdint>
+#include <string>
+
+#include "core/queue.hpp"
+
+namespace ingot::detail::cuda {
+
+/// A generated kernel, loaded on one GPU. It goes through the driver's own calls, which launch fastest.
+class loaded_kernel {
+ public:
+  /// Takes the code from the disk cache, or compiles it.
+  loaded_kernel(const std::string& source, device where);
+  loaded_kernel(const loaded_kernel&) = delete;
+  loaded_kernel& operator=(const loaded_kernel&) = delete;
+  ~loaded_kernel();
+
+  /// The stream's GPU must be current.
+  void launch(const queue& stream, std::int64_t blocks, std::int64_t rows, void* argument) const;
+
+ private:
+  device where_;
+  CUmodule module_ = nullptr;
+  CUfunction function_ = nullptr;
+};
+
+}  // namespace ingot::detail::cuda

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "core/node.hpp"
+#include "fusion/job.hpp"
+
+// Walks over the graph of pending expressions. All run under the graph lock. The vectors of handles that
+// they fill must outlive it, since dropping a handle takes it.
+namespace ingot::detail {
+
+/// The size of the kernel that would evaluate some pending nodes, with what they share counted once.
+class size_counter {
+ public:
+  void add(node& source);
+  bool fits() const { return operations <= max_operations && inputs <= max_inputs; }
+
+  int operations = 0;
+  int inputs = 0;
+
+ private:
+  std::uint64_t visit_ = graph_lock::new_visit();
+};
+
+/// The nearest pending nodes that read `owner` and that a handle or a view can still show. The caller's
+/// handle to `unnamed` does not count.
+void find_visible_readers(node& owner, const node* unnamed, std::vector<array>& found);
+
+/// What to evaluate to shorten an oversized expression. Arrays that the program holds come first, so that a
+/// loop splits at the same place in each turn.
+void find_split(node& root, std::vector<array>& found);
+
+}  // namespace ingot::detail

@@ -1,0 +1,255 @@
+#pragma once
+
+#include "fusion/kernel/complex_ops.hpp"
+
+// Each reducer works in two levels, so that accuracy costs little:
+//   summarize   condenses up to 16 values in plain arithmetic, with no branch;
+//   lift        makes a state of the summary of `count` values at indices first, first + step, ...;
+//   merge       joins two states with care, and in either order;
+//   finish      gives the result. `divisor` is the count of a mean or a variance.
+namespace ingot::kernel::reducer {
+
+/// Combines N values as a balanced tree. N is a power of two.
+template <class Operation, class T, int N>
+INGOT_FN T tree(const pack<T, N>& values) {
+  if constexpr (N == 1) {
+    return values.at[0];
+  } else {
+    pack<T, N / 2> halved;
+    INGOT_UNROLL
+    for (int i = 0; i < N / 2; ++i) halved.at[i] = Operation::combine(values.at[i], values.at[i + N / 2]);
+    return tree<Operation>(halved);
+  }
+}
+
+/// A reducer whose summary, state and result are all one value. Operation has identity and combine.
+template <class Operation, class T>
+struct plain {
+  using value = T;
+  using summary = T;
+  using state = T;
+  using result = T;
+  static constexpr bool indexed = false;
+
+  template <int N>
+  static INGOT_FN T summarize(const pack<T, N>& values) {
+    return tree<Operation>(values);
+  }
+  static INGOT_FN T lift(T part, int /*count*/, i64 /*first*/, i64 /*step*/) { return part; }
+  static INGOT_FN T merge(T a, T b) { return Operation::combine(a, b); }
+  static INGOT_FN T finish(T total, f64 /*divisor*/) { return total; }
+};
+
+template <class T>
+struct plain_sum : plain<plain_sum<T>, T> {
+  static INGOT_FN T identity() { return {}; }
+  static INGOT_FN T combine(T a, T b) { return op::add(a, b); }
+};
+
+template <class T>
+struct prod : plain<prod<T>, T> {
+  static INGOT_FN T identity() {
+    if constexpr (is_complex<T>) {
+      return {1, 0};
+    } else {
+      return 1;
+    }
+  }
+  static INGOT_FN T combine(T a, T b) { return op::multiply(a, b); }
+};
+
+template <class T, bool Greatest>
+struct extreme : plain<extreme<T, Greatest>, T> {
+  static INGOT_FN T identity() {
+    if constexpr (is_float<T>) {
+      return Greatest ? -infinity<T>() : infinity<T>();
+    } else {
+      return Greatest ? lowest_integer<T> : highest_integer<T>;
+    }
+  }
+  static INGOT_FN T combine(T a, T b) { return Greatest ? op::maximum(a, b) : op::minimum(a, b); }
+};
+template <class T>
+using min = extreme<T, false>;
+template <class T>
+using max = extreme<T, true>;
+
+/// Keeps the rounding error of each merge (Knuth's two-sum), so the error does not grow with the count.
+template <class T>
+struct compensated_sum : plain_sum<T> {
+  struct state {
+    T high;
+    T low;
+  };
+
+  static INGOT_FN state identity() { return {}; }
+  static INGOT_FN state lift(T part, int /*count*/, i64 /*first*/, i64 /*step*/) {
+    return {part, op::negative(T{})};  // Adding -0 changes nothing, so the compiler drops it.
+  }
+  static INGOT_FN state merge(state a, state b) {
+    const T high = op::add(a.high, b.high);
+    const T from_b = op::subtract(high, a.high);
+    const T lost = op::add(op::subtract(a.high, op::subtract(high, from_b)), op::subtract(b.high, from_b));
+    return {high, op::add(op::add(a.low, b.low), lost)};
+  }
+  template <class Real>
+  static INGOT_FN Real rounded(Real high, Real low, f64 divisor) {
+    return static_cast<Real>((is_finite(low) ? f64{high} + low : high) / divisor);
+  }
+  static INGOT_FN T finish(state total, f64 divisor) {
+    if constexpr (is_complex<T>) {
+      return {rounded(total.high.re, total.low.re, divisor), rounded(total.high.im, total.low.im, divisor)};
+    } else {
+      return rounded(total.high, total.low, divisor);
+    }
+  }
+};
+template <class T>
+using sum = choose<is_integer<T>, plain_sum<T>, compensated_sum<T>>;
+
+template <class T, bool Greatest>
+struct arg_extreme {
+  using value = T;
+  /// The extreme and its position, which T holds exactly.
+  using summary = pack<T, 2>;
+  struct state {
+    T best;
+    i64 index;
+  };
+  using result = i64;
+  static constexpr bool indexed = true;
+
+  static INGOT_FN bool beats(T a, T b) { return !(Greatest ? a <= b : a >= b) & !is_nan(b); }
+
+  static INGOT_FN state identity() { return {extreme<T, Greatest>::identity(), highest_integer<i64>}; }
+  template <int N>
+  static INGOT_FN summary summarize(const pack<T, N>& values) {
+    T best = values.at[0];
+    T position = 0;
+    INGOT_UNROLL
+    for (int i = 1; i < N; ++i) {
+      const bool better = beats(values.at[i], best);
+      best = better ? values.at[i] : best;
+      position = better ? static_cast<T>(i) : position;
+    }
+    return {{best, position}};
+  }
+  static INGOT_FN state lift(summary part, int /*count*/, i64 first, i64 step) {
+    return {part.at[0], first + step * static_cast<int>(part.at[1])};
+  }
+  static INGOT_FN state merge(state a, state b) {
+    if (beats(a.best, b.best)) return a;
+    return beats(b.best, a.best) || b.index < a.index ? b : a;
+  }
+  static INGOT_FN i64 finish(state total, f64 /*divisor*/) { return total.index; }
+};
+template <class T>
+using argmin = arg_extreme<T, false>;
+template <class T>
+using argmax = arg_extreme<T, true>;
+
+/// One pass by Chan's update. Means are held relative to one of the values, so that a large common offset
+/// costs no accuracy.
+template <class T>
+struct var {
+  using value = T;
+  /// The origin, the mean and the sum of squared deviations.
+  using summary = pack<T, 3>;
+  struct state {
+    f64 count;
+    f64 origin;
+    f64 mean;
+    f64 squares;
+  };
+  using result = T;
+  static constexpr bool indexed = false;
+
+  static INGOT_FN state identity() { return {}; }
+  template <int N>
+  static INGOT_FN summary summarize(pack<T, N> values) {
+    const T origin = values.at[0];
+    INGOT_UNROLL
+    for (T& x : values.at) x -= origin;
+    const T mean = tree<plain_sum<T>>(values) * (T{1} / N);
+    INGOT_UNROLL
+    for (T& x : values.at) x = (x - mean) * (x - mean);
+    return {{origin, mean, tree<plain_sum<T>>(values)}};
+  }
+  static INGOT_FN state lift(summary part, int count, i64 /*first*/, i64 /*step*/) {
+    return {static_cast<f64>(count), part.at[0], part.at[1], part.at[2]};
+  }
+  static INGOT_FN state merge(state a, state b) {
+    const f64 count = a.count + b.count;
+    const f64 origin = a.count == 0 ? b.origin : a.origin;
+    const f64 gap = b.count == 0 ? 0 : (b.origin - origin) + (b.mean - a.mean);
+    const f64 shift = gap * (b.count / (count == 0 ? 1 : count));
+    return {count, origin, a.mean + shift, a.squares + (b.squares + gap * (shift * a.count))};
+  }
+  static INGOT_FN T finish(state total, f64 divisor) { return static_cast<T>(total.squares / divisor); }
+};
+
+template <class T>
+struct deviation : var<T> {
+  static INGOT_FN T finish(typename var<T>::state total, f64 divisor) {
+    return static_cast<T>(libm::sqrt(total.squares / divisor));
+  }
+};
+
+/// Blue's method: tiny, middling and huge values are squared at three scales, so none leaves the range.
+template <class T>
+struct norm {
+  using value = T;
+  using summary = pack<T, 3>;
+  struct state {
+    f64 tiny;
+    f64 huge;
+    typename compensated_sum<f64>::state middle;
+  };
+  using result = T;
+  static constexpr bool indexed = false;
+
+  static constexpr T tiny_limit = sizeof(T) == 4 ? 0x1p-63 : 0x1p-511;
+  static constexpr T huge_limit = sizeof(T) == 4 ? 0x1p52 : 0x1p480;
+  static constexpr T tiny_scale = sizeof(T) == 4 ? 0x1p100 : 0x1p600;
+  static constexpr T huge_scale = sizeof(T) == 4 ? 0x1p-76 : 0x1p-544;
+
+  static INGOT_FN state identity() { return {}; }
+  template <int N>
+  static INGOT_FN summary summarize(const pack<T, N>& values) {
+    summary sums = {};
+    INGOT_UNROLL
+    for (const T x : values.at) {
+      const bool is_tiny = libm::fabs(x) < tiny_limit;
+      const bool is_huge = libm::fabs(x) > huge_limit;
+      const T scaled = x * (is_tiny ? tiny_scale : is_huge ? huge_scale : T{1});
+      const T square = scaled * scaled;
+      sums.at[0] += is_tiny ? square : 0;
+      sums.at[1] += is_huge ? square : 0;
+      sums.at[2] += is_tiny | is_huge ? 0 : square;
+    }
+    return sums;
+  }
+  static INGOT_FN state lift(summary part, int /*count*/, i64 /*first*/, i64 /*step*/) {
+    return {part.at[0], part.at[1], {part.at[2], -0.0}};
+  }
+  static INGOT_FN state merge(state a, state b) {
+    return {a.tiny + b.tiny, a.huge + b.huge, compensated_sum<f64>::merge(a.middle, b.middle)};
+  }
+  static INGOT_FN T finish(state total, f64 /*divisor*/) {
+    const f64 middle = compensated_sum<f64>::finish(total.middle, 1);
+    if (total.huge > 0) {
+      return static_cast<T>(libm::sqrt(total.huge + middle * huge_scale * huge_scale) / huge_scale);
+    }
+    if (total.tiny == 0) return static_cast<T>(libm::sqrt(middle));
+    return static_cast<T>(libm::hypot(libm::sqrt(middle), libm::sqrt(total.tiny) / tiny_scale));
+  }
+};
+
+/// Adds N values, at indices first, first + step, ..., to a running state.
+template <class Reducer, int N>
+INGOT_FN void absorb(typename Reducer::state& total, const pack<typename Reducer::value, N>& values,
+                     i64 first, i64 step) {
+  total = Reducer::merge(total, Reducer::lift(Reducer::summarize(values), N, first, step));
+}
+
+}  // namespace ingot::kernel::reducer

@@ -1,0 +1,191 @@
+#include "fusion/lowering.hpp"
+
+#include <algorithm>
+
+#include "core/shape.hpp"
+
+namespace ingot::detail {
+namespace {
+
+// Computing a pending array twice is usually cheaper than storing it. More often, and it is stored.
+constexpr int max_recomputations = 2;
+constexpr int max_generator_operations = 12;
+
+bool only_generates(const node& owner) {
+  if (owner.is_ready() || owner.formula.op == opcode::draw || info(owner.formula.op).cost > 3) return false;
+  const edge* operands = owner.formula.operands;
+  return std::all_of(operands, operands + owner.formula.operand_count, [](const edge& operand) {
+    return operand.source == nullptr || only_generates(*operand.source->owner);
+  });
+}
+
+}  // namespace
+
+bool is_cheap_generator(const node& owner) {
+  return owner.formula.operations <= max_generator_operations && only_generates(owner);
+}
+
+lowering::lowering(job& work, const dims& shape, int root_uses)
+    : work_(work), shape_(shape), root_uses_(root_uses) {
+  work.lengths.clear();
+  work.program.clear();
+  work.results.clear();
+  work.accessors.clear();
+  work.constants.clear();
+  for (const std::int64_t length : shape) work.lengths.push_back(length);
+}
+
+void lowering::add_output(dtype type, const dims& output_shape, const dims& strides) {
+  accessor& output = work_.accessors.grow();
+  output.origin = 0;
+  output.type = type;
+  set_strides(output, output_shape, strides);
+}
+
+int lowering::value_of(node& source) { return operand_value(source, nullptr, nullptr); }
+
+void lowering::count_uses() const {
+  const std::uint64_t counted = graph_lock::new_visit();
+  for (node* each : inlined_) {
+    if (std::exchange(each->visit, counted) != counted) ++each->formula.uses;
+  }
+}
+
+/// `positions` gives the offsets into the source's owner; null means that the source is just broadcast.
+int lowering::operand_value(node& source, const layout* positions, const frame* inside) {
+  if (inside == nullptr) {
+    if (source.visit != visit_) {
+      source.formula.visit_result = compute(source, nullptr, nullptr);
+      source.visit = visit_;
+    }
+    return source.formula.visit_result;
+  }
+  for (const remembered& known : in_frames_) {
+    if (known.source == &source && known.frame_number == inside->number) return known.value;
+  }
+  const int value = compute(source, positions, inside);
+  in_frames_.push_back({&source, inside->number, value});
+  return value;
+}
+
+int lowering::compute(node& source, const layout* positions, const frame* inside) {
+  node& owner = *source.owner;
+  if (owner.is_ready()) {
+    const int input = add_accessor(source, positions);
+    work_.accessors[input].address =
+        owner.memory->data + work_.accessors[input].origin * itemsize(owner.type);
+    work_.accessors[input].origin = 0;
+    sources_.push_back(&owner);
+    return emit(opcode::load, source.type, input);
+  }
+
+  // Other views of the same array, as in a stencil, would each compute it again.
+  const bool shared_view = source.is_view() && owner.references.load(std::memory_order_relaxed) > 1;
+  const bool overused = owner.formula.uses - root_uses_ >= max_recomputations;
+  if ((shared_view || overused) && !is_cheap_generator(owner)) return block_on(owner);
+  if (!source.is_view()) return formula_value(owner, positions, inside);
+
+  const frame view{&owner, ++frames_};
+  if (positions != nullptr) return formula_value(owner, positions, &view);
+  const layout own{source.offset, broadcast_strides(source.shape, source.strides, shape_.size())};
+  return formula_value(owner, &own, &view);
+}
+
+int lowering::formula_value(node& source, const layout* positions, const frame* inside) {
+  const expression& formula = source.formula;
+  inlined_.push_back(&source);
+  if (formula.op == opcode::index || formula.op == opcode::draw) return generated_value(source, positions);
+
+  int arguments[max_operands] = {};
+  for (int i = 0; i < formula.operand_count; ++i) {
+    const dtype wanted = formula.op == opcode::where && i == 0 ? boolean : formula.input;
+    node* operand = formula.operands[i].source;
+    if (operand == nullptr) {
+      arguments[i] = constant_value(formula.operands[i].value, wanted);
+    } else if (inside == nullptr) {
+      arguments[i] = converted(operand_value(*operand, nullptr, nullptr), wanted);
+    } else {
+      const layout own{operand->offset,
+                       broadcast_strides(operand->shape, operand->strides, source.shape.size())};
+      const auto composed = compose(shape_, *positions, source.shape, own);
+      if (!composed) return block_on(*inside->viewed);
+      arguments[i] = converted(operand_value(*operand, &*composed, inside), wanted);
+    }
+    if (arguments[i] == blocked) return blocked;
+  }
+  if (formula.op == opcode::convert) return arguments[0];
+  return apply(formula.op, source.type, arguments, formula.operand_count);
+}
+
+int lowering::generated_value(const node& source, const layout* positions) {
+  const int position = add_accessor(source, positions);
+  if (source.formula.op == opcode::index) return emit(opcode::index, int64, position);
+  const int first_word = work_.constants.push_back(source.formula.operands[0].value.words[0]);
+  work_.constants.push_back(source.formula.operands[0].value.words[1]);
+  work_.constants.push_back(source.formula.operands[1].value.words[0]);
+  return emit(opcode::draw, source.type, position, first_word);
+}
+
+int lowering::constant_value(const constant& value, dtype type) {
+  const int first_word = work_.constants.push_back(value.words[0]);
+  if (type == complex128) work_.constants.push_back(value.words[1]);
+  return emit(opcode::constant, type, first_word);
+}
+
+int lowering::converted(int value, dtype type) {
+  if (value == blocked || work_.program[value].type == type) return value;
+  return emit(opcode::convert, type, value);
+}
+
+int lowering::unary(opcode op, int value, dtype result) {
+  return value == blocked ? blocked : apply(op, result, &value, 1);
+}
+
+int lowering::apply(opcode op, dtype result, int* arguments, int count) {
+  const dtype input = work_.program[arguments[count - 1]].type;
+  const bool widens = arithmetic_type(input) != input && op != opcode::where;
+  for (int i = 0; widens && i < count; ++i) arguments[i] = converted(arguments[i], float32);
+  const int value = emit(op, widens ? arithmetic_type(result) : result, arguments[0],
+                         count > 1 ? arguments[1] : 0, count > 2 ? arguments[2] : 0);
+  return converted(value, result);
+}
+
+int lowering::emit(opcode op, dtype type, int a, int b, int c) {
+  return work_.program.push_back(
+      {op,
+       type,
+       {static_cast<std::uint16_t>(a), static_cast<std::uint16_t>(b), static_cast<std::uint16_t>(c)}});
+}
+
+int lowering::add_index(const layout& positions) {
+  accessor& added = work_.accessors.grow();
+  added.address = nullptr;
+  added.origin = positions.offset;
+  added.type = int64;
+  set_strides(added, shape_, positions.strides);
+  return work_.accessors.size() - 1;
+}
+
+int lowering::add_accessor(const node& source, const layout* positions) {
+  accessor& added = work_.accessors.grow();
+  added.address = nullptr;
+  added.origin = positions != nullptr ? positions->offset : source.offset;
+  added.type = source.type;
+  set_strides(added, positions != nullptr ? shape_ : source.shape,
+              positions != nullptr ? positions->strides : source.strides);
+  return work_.accessors.size() - 1;
+}
+
+void lowering::set_strides(accessor& target, const dims& shape, const dims& strides) const {
+  const int lead = shape_.size() - shape.size();
+  for (int axis = 0; axis < shape_.size(); ++axis) {
+    target.strides[axis] = axis < lead || shape[axis - lead] == 1 ? 0 : strides[axis - lead];
+  }
+}
+
+int lowering::block_on(node& owner) {
+  blocker_ = &owner;
+  return blocked;
+}
+
+}  // namespace ingot::detail

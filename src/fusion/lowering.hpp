@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/node.hpp"
+#include "core/static_vector.hpp"
+#include "fusion/job.hpp"
+#include "fusion/layout.hpp"
+
+namespace ingot::detail {
+
+/// Flattens expressions into a job. Use it under the graph lock.
+class lowering {
+ public:
+  /// Stands for a value that cannot be had until blocker() has been evaluated.
+  static constexpr int blocked = -1;
+
+  /// `root_uses` is how often the expressions asked for have been computed before.
+  lowering(job& work, const dims& shape, int root_uses);
+
+  /// Adds an output. All come before the first value. Its address is set later.
+  void add_output(dtype type, const dims& output_shape, const dims& strides);
+  /// Each of these returns an instruction's number.
+  int value_of(node& source);
+  int constant_value(const constant& value, dtype type);
+  int converted(int value, dtype type);
+  int unary(opcode op, int value, dtype result);
+  /// Returns an accessor's number.
+  int add_index(const layout& positions);
+
+  node* blocker() const { return blocker_; }
+  /// The owners of the memory that the job reads.
+  const auto& sources() const { return sources_; }
+  /// Notes that the job will run, and so will compute its pending nodes once more.
+  void count_uses() const;
+
+ private:
+  /// The inside of a view of a pending array, whose indices are no longer those of the kernel.
+  struct frame {
+    node* viewed;
+    int number;
+  };
+  struct remembered {
+    const node* source;
+    int frame_number;
+    int value;
+  };
+
+  int operand_value(node& source, const layout* positions, const frame* inside);
+  int compute(node& source, const layout* positions, const frame* inside);
+  int formula_value(node& source, const layout* positions, const frame* inside);
+  int generated_value(const node& source, const layout* positions);
+  int apply(opcode op, dtype result, int* arguments, int count);
+  int emit(opcode op, dtype type, int a, int b = 0, int c = 0);
+  int add_accessor(const node& source, const layout* positions);
+  void set_strides(accessor& target, const dims& shape, const dims& strides) const;
+  int block_on(node& owner);
+
+  job& work_;
+  const dims& shape_;
+  int root_uses_;
+  std::uint64_t visit_ = graph_lock::new_visit();
+  int frames_ = 0;
+  node* blocker_ = nullptr;
+  static_vector<node*, max_accessors> sources_;
+  static_vector<node*, max_instructions> inlined_;
+  static_vector<remembered, max_instructions> in_frames_;
+};
+
+/// Whether a pending node costs less to compute again than to read, as a fill or a range does.
+bool is_cheap_generator(const node& owner);
+
+}  // namespace ingot::detail

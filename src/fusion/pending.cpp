@@ -1,0 +1,151 @@
+#include "fusion/pending.hpp"
+
+#include <atomic>
+#include <vector>
+
+#include "core/environment.hpp"
+#include "core/fail.hpp"
+#include "core/shape.hpp"
+#include "fusion/evaluate.hpp"
+#include "fusion/fuse_scope.hpp"
+#include "fusion/graph.hpp"
+#include "fusion/promotion.hpp"
+#include "ingot/eval.hpp"
+
+namespace ingot::detail {
+namespace {
+
+std::atomic<bool>& fusion_switch() {
+  static std::atomic<bool> enabled = environment_flag("INGOT_FUSION", true);
+  return enabled;
+}
+
+node& new_pending(graph_lock& lock, const signature& types, const dims& shape, std::int64_t size,
+                  queue& stream) {
+  node& made = *lock.new_node(shape, size, types.result, stream.where);
+  made.state.store(node_state::pending, std::memory_order_relaxed);
+  made.formula.op = types.op;
+  made.formula.input = types.input;
+  made.formula.stream = &stream;
+  made.formula.operations = 1;
+  return made;
+}
+
+void add_constant(node& pending, const constant& value) {
+  edge& operand = pending.formula.operands[pending.formula.operand_count++];
+  operand.source = nullptr;
+  operand.value = value;
+}
+
+/// Evaluates parts of the root's expression until one kernel can hold the rest.
+void split(node& root) {
+  for (;;) {
+    std::vector<array> parts;
+    {
+      const graph_lock lock;
+      if (root.is_ready()) return;
+      size_counter size;
+      size.add(root);
+      root.formula.operations = size.operations;
+      root.formula.inputs = size.inputs;
+      if (size.fits()) return;
+      find_split(root, parts);
+    }
+    evaluate(parts);
+  }
+}
+
+}  // namespace
+
+array make_pending(std::string_view operation, const signature& types, std::span<operand* const> operands,
+                   purpose why) {
+  const node* first = nullptr;
+  const dims* shape = nullptr;
+  dims common_shape;
+  constant constants[max_operands] = {};
+  bool at_once = why == purpose::result && !fusion_enabled();
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i]->is_number()) {
+      constants[i] = encode(operation, operands[i]->number(), types.input);
+      continue;
+    }
+    const node& source = node_of(operands[i]->values());
+    if (first == nullptr) {
+      first = &source;
+      shape = &source.shape;
+    } else if (source.where != first->where) {
+      fail<device_error>(operation, "the arrays are on {} and {}; move one with to()", first->where,
+                         source.where);
+    } else if (source.shape != *shape) {
+      common_shape = broadcast(operation, *shape, source.shape);
+      shape = &common_shape;
+    }
+    if (why == purpose::result && source.size > 0 && source.owner->external.load(std::memory_order_relaxed)) {
+      at_once = !fuse_scope::defer_read(*source.owner) || at_once;
+    }
+  }
+  if (first == nullptr) fail<type_error>(operation, "at least one operand must be an array");
+  const std::int64_t size =
+      shape == &first->shape ? first->size : checked_size(operation, *shape, types.result);
+  if (size == 0) return make_owner(*shape, 0, types.result, first->where);
+
+  queue& stream = current_queue(first->where);
+  array result;
+  bool may_be_oversized = false;
+  {
+    graph_lock lock;
+    node& made = new_pending(lock, types, *shape, size, stream);
+    result = access::adopt(&made);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i]->is_number()) {
+        add_constant(made, constants[i]);
+        continue;
+      }
+      node* source = access::take(operands[i]->values());
+      graph_lock::link(made, source);
+      const bool ready = source->is_ready();
+      made.formula.operations += ready ? 0 : source->owner->formula.operations;
+      made.formula.inputs += ready ? 1 : source->owner->formula.inputs;
+    }
+    may_be_oversized = made.formula.operations > max_operations || made.formula.inputs > max_inputs;
+  }
+  if (may_be_oversized) split(node_of(result));
+  if (at_once) evaluate(node_of(result));
+  return result;
+}
+
+array make_generator(std::string_view operation, opcode op, const dims& shape, dtype type, device where,
+                     std::span<const constant> constants) {
+  const std::int64_t size = checked_size(operation, shape, type);
+  if (size == 0) return make_owner(shape, 0, type, where);
+  queue& stream = current_queue(where);
+  array result;
+  {
+    graph_lock lock;
+    node& made = new_pending(lock, {op, type, type}, shape, size, stream);
+    result = access::adopt(&made);
+    for (const constant& value : constants) add_constant(made, value);
+  }
+  if (!fusion_enabled()) evaluate(node_of(result));
+  return result;
+}
+
+array apply(opcode op, std::span<operand* const> operands, purpose why) {
+  return make_pending(info(op).name, choose_types(op, operands), operands, why);
+}
+
+array convert(array x, dtype type, purpose why) {
+  check_conversion("astype", x.dtype(), type);
+  operand source(std::move(x));
+  operand* const operands[] = {&source};
+  return make_pending("astype", {opcode::convert, type, type}, operands, why);
+}
+
+}  // namespace ingot::detail
+
+namespace ingot {
+
+void set_fusion(bool enabled) { detail::fusion_switch() = enabled; }
+bool fusion_enabled() { return detail::fusion_switch().load(std::memory_order_relaxed); }
+
+}  // namespace ingot

@@ -1,0 +1,133 @@
+#include "fusion/transfer.hpp"
+
+#include <cstring>
+
+#include "core/fail.hpp"
+#include "core/gpu_runtime.hpp"
+#include "core/shape.hpp"
+#include "core/trace.hpp"
+#include "fusion/assign.hpp"
+#include "fusion/evaluate.hpp"
+#include "fusion/pending.hpp"
+#include "fusion/promotion.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/memory.hpp"
+
+// Values into and out of arrays, and from one device to another.
+namespace ingot {
+
+using namespace detail;
+
+namespace {
+
+std::int64_t bytes_of(const array& x) { return x.size() * itemsize(x.dtype()); }
+
+/// x itself if it is contiguous and of that type, else such a copy.
+array packed_as(const array& x, dtype type) {
+  if (x.dtype() == type && x.is_contiguous()) return x;
+  array copy = convert(x, type, purpose::intermediate);
+  evaluate(node_of(copy));
+  return copy;
+}
+
+/// Whether a copy to or from this CPU array may still be running when its call returns.
+bool can_copy_late(const array& x) {
+  const node& owner = *node_of(x).owner;
+  return !owner.external && owner.memory->pool != nullptr && owner.memory->pool->is_pinned();
+}
+
+void copy_bytes(queue& stream, void* destination, const void* source, std::int64_t bytes, device from,
+                device to) {
+  report_transfer(from, to, bytes);
+  cuda_runtime().copy(stream, destination, source, bytes);
+}
+
+/// Both are contiguous, of one shape and type, not empty, and on different devices.
+void transfer(const array& target, const array& source) {
+  queue& stream = current_queue(target.device().is_gpu() ? target.device() : source.device());
+  evaluate(node_of(source));
+  evaluate(node_of(target));
+  // Ordinary host memory is the CPU's alone: the copy ends within this call.
+  const auto queue_for = [&](const array& x) -> queue& {
+    return x.device().is_gpu() || can_copy_late(x) ? stream : current_queue(cpu);
+  };
+  const void* from = address_for_read(source, queue_for(source));
+  void* to = address_for_write(target, queue_for(target));
+  copy_bytes(stream, to, from, bytes_of(source), source.device(), target.device());
+  // CUDA has read pageable memory by the time it returns, but the caller's own may be pinned.
+  const bool source_is_live = !source.device().is_gpu() && node_of(source).owner->external;
+  if (source_is_live || &queue_for(target) != &stream) cuda_runtime().synchronize(stream);
+}
+
+}  // namespace
+
+void* detail::host_bytes(const array& fresh) { return address_for_write(fresh, current_queue(cpu)); }
+
+array detail::from_host(const void* values, const dims& shape, dtype stored, std::optional<dtype> type,
+                        device where) {
+  const dtype wanted = type.value_or(stored);
+  check_conversion("asarray", stored, wanted);
+  array result = allocate_array("asarray", shape, wanted, pool_of(where));
+  const array given = wrap(values, stored, shape);
+  copy_to(result, where == cpu && stored == wanted ? given : packed_as(given, wanted));
+  return result;
+}
+
+void detail::fail_ragged() { fail<shape_error>("asarray", "the rows differ in length"); }
+
+void copy_to(array target, const array& source) {
+  if (target.shape() != source.shape()) {
+    fail<shape_error>("copy_to", "shapes {} and {} differ", target.shape(), source.shape());
+  }
+  if (target.dtype() != source.dtype()) {
+    fail<type_error>("copy_to", "types {} and {} differ", target.dtype(), source.dtype());
+  }
+  check_writable("copy_to", target);
+  if (target.size() == 0) return;
+  if (target.device() == source.device()) {
+    target.assign(source);
+  } else if (target.is_contiguous()) {
+    transfer(target, packed_as(source, source.dtype()));
+  } else {
+    target.assign(source.to(target.device()));
+  }
+}
+
+array array::to(ingot::device where, const transfer_options& options) const {
+  if (options.pinned && where.is_gpu()) fail<value_error>("to", "only memory on the CPU can be pinned");
+  if (where == device() && !options.pinned) return copy();
+  array result = allocate_array("to", shape(), dtype(), options.pinned ? pinned_pool() : pool_of(where));
+  copy_to(result, *this);
+  return result;
+}
+
+void array::read_item(void* destination, ingot::dtype type) const {
+  if (size() != 1) fail<shape_error>("item", "shape {} does not hold exactly one element", shape());
+  check_conversion("item", dtype(), type);
+  // Converting one element on the CPU saves a kernel.
+  (device().is_gpu() && type != dtype() ? to(cpu) : *this).read_all(destination, type);
+}
+
+void array::read_all(void* destination, ingot::dtype type) const {
+  check_conversion("to_vector", dtype(), type);
+  if (size() == 0) return;
+  evaluate(node_of(*this));
+  array values = wrap(destination, type, shape());
+  if (device().is_gpu()) return transfer(values, packed_as(*this, type));
+  if (type == dtype() && size() == 1) {
+    std::memcpy(destination, address_for_read(*this, current_queue(cpu)), itemsize(type));
+  } else {
+    values.assign(convert(*this, type, purpose::intermediate));
+  }
+}
+
+void* array::export_pointer(bool writable) const {
+  queue& stream = current_queue(device());
+  if (!writable) return const_cast<void*>(address_for_read(*this, stream));
+  if (node_of(*this).read_only) fail<value_error>("data", "the array wraps read-only memory; ask for const");
+  void* first = address_for_write(*this, stream);
+  if (first != nullptr) node_of(*this).owner->external = true;
+  return first;
+}
+
+}  // namespace ingot
