@@ -136,8 +136,6 @@ class INGOT_API array {
   friend INGOT_API array operator^(operand a, operand b);
   friend INGOT_API array operator<<(operand a, operand b);
   friend INGOT_API array operator>>(operand a, operand b);
-  friend INGOT_API array operator&&(operand a, operand b);
-  friend INGOT_API array operator||(operand a, operand b);
   friend INGOT_API array operator==(operand a, operand b);
   friend INGOT_API array operator!=(operand a, operand b);
   friend INGOT_API array operator<(operand a, operand b);
@@ -180,6 +178,21 @@ class operand {
   scalar number_;
   bool is_number_ = false;
 };
+
+INGOT_API array logical_and(operand a, operand b);
+INGOT_API array logical_or(operand a, operand b);
+
+/// Arguments of && and ||, which must match exactly to win over the built-in operators.
+template <class A, class B>
+concept logical_operands =
+    (std::is_base_of_v<array, A> ||
+     std::is_base_of_v<array, B>)&&std::is_convertible_v<A, operand>&& std::is_convertible_v<B, operand>;
+
+template <class A, class B>
+requires logical_operands<A, B> array operator&&(A a, B b) { return logical_and(std::move(a), std::move(b)); }
+
+template <class A, class B>
+requires logical_operands<A, B> array operator||(A a, B b) { return logical_or(std::move(a), std::move(b)); }
 
 /// What a(...) returns: a view that reads as an array, and that `=` writes while it is a temporary.
 class indexed : public array {

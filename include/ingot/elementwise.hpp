@@ -26,8 +26,7 @@ INGOT_API array less_equal(operand a, operand b);
 INGOT_API array greater(operand a, operand b);
 INGOT_API array greater_equal(operand a, operand b);
 
-INGOT_API array logical_and(operand a, operand b);
-INGOT_API array logical_or(operand a, operand b);
+// logical_and and logical_or are in array.hpp, beside && and ||.
 INGOT_API array logical_xor(operand a, operand b);
 INGOT_API array logical_not(array x);
 

@@ -106,8 +106,6 @@ array logical_and(operand a, operand b) { return logic("logical_and", opcode::bi
 array logical_or(operand a, operand b) { return logic("logical_or", opcode::bitwise_or, a, b); }
 array logical_xor(operand a, operand b) { return logic("logical_xor", opcode::bitwise_xor, a, b); }
 array logical_not(array x) { return logical_xor(std::move(x), true); }
-array operator&&(operand a, operand b) { return logical_and(std::move(a), std::move(b)); }
-array operator||(operand a, operand b) { return logical_or(std::move(a), std::move(b)); }
 array operator!(array x) { return logical_not(std::move(x)); }
 
 array positive(array x) {

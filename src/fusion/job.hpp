@@ -72,7 +72,7 @@ struct job {
 
   /// Drops axes of length 1, puts the fastest in memory last, and joins those that every accessor can.
   /// At least one axis is left.
-  void simplify_axes();
+  INGOT_API void simplify_axes();
   /// Adds a last axis of length 1.
   INGOT_API void append_axis();
   INGOT_API void move_axis(int from, int to);

@@ -5,39 +5,21 @@
 namespace ingot::detail::host::INGOT_ISA {
 namespace {
 
-using namespace kernel;
-
-// Elements move as plain words, whatever their type, and complex ones are aligned only as their parts are.
-using word8 = u8;
-using word16 __attribute__((may_alias)) = u16;
-using word32 __attribute__((may_alias)) = u32;
-using word64 __attribute__((may_alias, aligned(4))) = u64;
-using word128 __attribute__((may_alias, aligned(8), vector_size(16))) = u64;
-
-template <int Bytes>
-struct word_of;
-// clang-format off
-template <> struct word_of<1> { using type = word8; };
-template <> struct word_of<2> { using type = word16; };
-template <> struct word_of<4> { using type = word32; };
-template <> struct word_of<8> { using type = word64; };
-template <> struct word_of<16> { using type = word128; };
-// clang-format on
-
 /// A step of `any` is not known at compile time.
 constexpr std::int64_t any = 1 << 30;
 
 template <int Bytes, std::int64_t ToStep, std::int64_t FromStep>
 void copy_rows(void* to, tile_strides to_strides, const void* from, tile_strides from_strides,
                tile_shape shape) {
-  using word = typename word_of<Bytes>::type;
   const std::int64_t to_step = ToStep == any ? to_strides.column : ToStep;
   const std::int64_t from_step = FromStep == any ? from_strides.column : FromStep;
   for (std::int64_t row = 0; row < shape.rows; ++row) {
-    word* target = static_cast<word*>(to) + row * to_strides.row;
-    const word* source = static_cast<const word*>(from) + row * from_strides.row;
+    char* target = static_cast<char*>(to) + row * to_strides.row * Bytes;
+    const char* source = static_cast<const char*>(from) + row * from_strides.row * Bytes;
 #pragma omp simd
-    for (std::int64_t i = 0; i < shape.columns; ++i) target[i * to_step] = source[i * from_step];
+    for (std::int64_t i = 0; i < shape.columns; ++i) {
+      __builtin_memcpy(target + i * to_step * Bytes, source + i * from_step * Bytes, Bytes);
+    }
   }
 }
 

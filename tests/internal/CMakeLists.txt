@@ -1,0 +1,1 @@
+target_sources(ingot_tests PRIVATE disk_cache_test.cpp generator_test.cpp)
