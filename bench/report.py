@@ -6,7 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from bench.rows import Row
-from bench.targets import Target
 
 COLUMNS = ("Id", "Work", "Device", "Ingot", "GB/s", "Best peer", "Peer GB/s", "Ratio", "Target", "Verdict")
 
@@ -25,11 +24,16 @@ def quantity(value: float | None, unit: str) -> str:
 
 def bandwidth(moved: int, seconds: float | None) -> str:
     """Blank where a call moves too little for bandwidth to be what is measured."""
-    return f"{moved / seconds / 1e9:,.1f}" if seconds and moved >= 1 << 16 else ""
+    return f"{moved / seconds / 1e9:,.1f}" if seconds and moved > 1 << 16 else ""
 
 
-def goal(target: Target) -> str:
-    margins = [f"{margin:g}x {name}" for name, margin in target.margins.items()]
+def goal(row: Row) -> str:
+    """The limit, or each margin with the one reached in brackets."""
+    target, value, peers = row.target, row.ingot.value, row.peer_values()
+    margins = [
+        f"{margin:g}x {name}" + (f" ({peers[name] / value:.2f})" if value and name in peers else "")
+        for name, margin in target.margins.items()
+    ]
     return ", ".join(filter(None, [quantity(target.limit, target.unit), *margins]))
 
 
@@ -44,7 +48,7 @@ def cells(row: Row) -> tuple[str, ...]:
         f"{quantity(best[1], target.unit)} {best[0]}" if best else "",
         bandwidth(ingot.bytes, best[1]) if best else "",
         f"{ratio:.2f}x" if ratio else "",
-        goal(target),
+        goal(row),
         row.verdict(),
     )
 
