@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# Shared by the scripts in this folder. Sourcing it sets $root, the top of the source tree.
+# Shared by the scripts in this folder. Sourcing it sets $root, the top of the source tree, and $jobs.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 
@@ -27,5 +28,5 @@ build_preset() (
   shift
   cd "$root" &&
     cmake --preset "$preset" --log-level=WARNING >/dev/null &&
-    cmake --build "build/$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+    cmake --build "build/$preset" --parallel "$jobs" --target "${@:-all}" >&2
 )
