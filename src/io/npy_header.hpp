@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ingot/dims.hpp"
+#include "ingot/dtype.hpp"
+
+// A .npy file is the magic, two version bytes, the header's length, the header (a Python dict), and the data.
+namespace ingot::detail {
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+
+struct npy_header {
+  dtype type = float64;
+  dims shape;
+  bool fortran_order = false;
+  /// Whether the data's byte order is the opposite of this machine's.
+  bool byte_swapped = false;
+};
+
+/// Reads the dict. Throws file_error, with `source` before the cause.
+npy_header parse_npy_header(std::string_view source, std::string_view text);
+
+/// All that precedes the data, byte for byte as NumPy writes it. The type is not bfloat16.
+std::string format_npy_prefix(dtype type, const dims& shape, bool fortran_order);
+
+}  // namespace ingot::detail
