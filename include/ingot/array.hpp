@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -67,9 +68,8 @@ class INGOT_API array {
   bool is_contiguous() const;
 
   /// A view, by NumPy's basic indexing: integers, slices, newaxis and ellipsis.
-  template <class... Subscripts>
-  requires(std::is_convertible_v<Subscripts, subscript>&&...) indexed operator()(
-      const Subscripts&... subscripts) const;
+  template <std::convertible_to<subscript>... Subscripts>
+  indexed operator()(const Subscripts&... subscripts) const;
   /// The same, for subscripts chosen at run time.
   indexed at(std::span<const subscript> subscripts) const;
 
@@ -208,9 +208,8 @@ class indexed : public array {
   // NOLINTEND(misc-unconventional-assign-operator)
 };
 
-template <class... Subscripts>
-requires(std::is_convertible_v<Subscripts, subscript>&&...) indexed array::operator()(
-    const Subscripts&... subscripts) const {
+template <std::convertible_to<subscript>... Subscripts>
+indexed array::operator()(const Subscripts&... subscripts) const {
   const std::initializer_list<subscript> list{subscript(subscripts)...};
   return at({list.begin(), list.size()});
 }

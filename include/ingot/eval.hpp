@@ -1,7 +1,7 @@
 #pragma once
 
+#include <concepts>
 #include <span>
-#include <type_traits>
 
 #include "ingot/array.hpp"
 
@@ -11,8 +11,8 @@ namespace ingot {
 INGOT_API void eval(std::span<const array> arrays);
 
 /// Evaluates its arguments and returns the first.
-template <class... Arrays>
-requires(std::is_convertible_v<Arrays, array>&&...) array eval(array first, const Arrays&... rest) {
+template <std::convertible_to<array>... Arrays>
+array eval(array first, const Arrays&... rest) {
   array arrays[] = {std::move(first), rest...};
   eval(arrays);
   return std::move(arrays[0]);

@@ -84,7 +84,9 @@ using words_of = pack<machine_word<sizeof(T)>, (sizeof(T) + 15) / 16>;
 
 template <class T>
 INGOT_FN T read(const void* address) {
-  return bit_cast<T>(*static_cast<const words_of<T>*>(address));
+  // Through a local, or the compiler loads byte by byte.
+  const words_of<T> words = *static_cast<const words_of<T>*>(address);
+  return bit_cast<T>(words);
 }
 
 template <class T>

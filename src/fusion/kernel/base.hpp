@@ -89,15 +89,8 @@ template <class T>
 inline constexpr T lowest_integer = static_cast<T>(~highest_integer<T>);
 
 template <class To, class From>
-INGOT_FN To bit_cast(const From& value) {
-  static_assert(sizeof(To) == sizeof(From));
-  To result;
-#ifdef __CUDACC_RTC__
-  memcpy(&result, &value, sizeof(To));
-#else
-  __builtin_memcpy(&result, &value, sizeof(To));
-#endif
-  return result;
+INGOT_FN To bit_cast(From value) {
+  return __builtin_bit_cast(To, value);
 }
 
 template <class T>

@@ -64,8 +64,8 @@ INGOT_FN void map_tiles(const arguments<F>& p) {
   locate<0, F::rank>(p, blockIdx.x, corner);
   corner.at[row_axis] *= rows;
   corner.at[column_axis] *= columns;
-  const index rows_left = static_cast<index>(p.axes[row_axis].length) - corner.at[row_axis];
-  const index columns_left = static_cast<index>(p.axes[column_axis].length) - corner.at[column_axis];
+  const int rows_left = min(static_cast<index>(p.axes[row_axis].length) - corner.at[row_axis], index{rows});
+  const int columns_left = min(static_cast<index>(p.axes[column_axis].length) - corner.at[column_axis], index{columns});
   const auto place_of = [&](int row, int column) {
     place<F> at = corner;
     at.at[row_axis] += row;
@@ -80,12 +80,11 @@ INGOT_FN void map_tiles(const arguments<F>& p) {
     return threadIdx.x / side + pass * block_threads / side;
   };
 
+  // A tile that hangs over the edge reads the edge again, which is cheaper than a test on each load.
   typename F::staged crossed[passes];
   INGOT_UNROLL
   for (int pass = 0; pass < passes; ++pass) {
-    const int row = fast(pass, rows);
-    const int column = slow(pass, rows);
-    if (row < rows_left && column < columns_left) crossed[pass] = F::stage(p, place_of(row, column));
+    crossed[pass] = F::stage(p, place_of(min(fast(pass, rows), rows_left - 1), min(slow(pass, rows), columns_left - 1)));
   }
   INGOT_UNROLL
   for (int pass = 0; pass < passes; ++pass) {
@@ -93,22 +92,26 @@ INGOT_FN void map_tiles(const arguments<F>& p) {
   }
   __syncthreads();
 
-#pragma unroll(F::unroll > 1 ? passes : 1)
-  for (int first = 0; first < passes; first += F::unroll) {
-    typename F::template inputs<1> in[F::unroll];
-    INGOT_UNROLL
-    for (int u = 0; u < F::unroll; ++u) {
-      const int row = slow(first + u, columns);
-      const int column = fast(first + u, columns);
-      if (row >= rows_left || column >= columns_left) continue;
-      in[u] = F::template load<1>(p, place_of(row, column), tile[row * row_pitch + column * column_pitch]);
+  const auto place_in = [&](int pass) { return place_of(slow(pass, columns), fast(pass, columns)); };
+  const auto load = [&](int pass) {
+    const int cell = slow(pass, columns) * row_pitch + fast(pass, columns) * column_pitch;
+    return F::template load<1>(p, place_in(pass), tile[cell]);
+  };
+  if (F::unroll > 1 && rows_left == rows && columns_left == columns) {
+#pragma unroll(F::unroll < 4 ? 1 : passes)
+    for (int first = 0; first < passes; first += F::unroll) {
+      typename F::template inputs<1> in[F::unroll];
+      INGOT_UNROLL
+      for (int u = 0; u < F::unroll; ++u) in[u] = load(first + u);
+      INGOT_UNROLL
+      for (int u = 0; u < F::unroll; ++u) F::store(p, place_in(first + u), F::compute(p, in[u]));
     }
-    INGOT_UNROLL
-    for (int u = 0; u < F::unroll; ++u) {
-      const int row = slow(first + u, columns);
-      const int column = fast(first + u, columns);
-      if (row < rows_left && column < columns_left) F::store(p, place_of(row, column), F::compute(p, in[u]));
-    }
+    return;
+  }
+#pragma unroll 1
+  for (int pass = 0; pass < passes; ++pass) {
+    if (slow(pass, columns) >= rows_left || fast(pass, columns) >= columns_left) continue;
+    F::store(p, place_in(pass), F::compute(p, load(pass)));
   }
 }
 

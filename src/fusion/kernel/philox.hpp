@@ -12,6 +12,20 @@ struct philox_stream {
   u64 first_block;
 };
 
+/// The low and high words of a product.
+INGOT_FN pack<u32, 2> multiply_wide(u32 a, u32 b) {
+#ifdef __CUDACC_RTC__
+  // Left to itself the compiler multiplies in 64 bits, with a wasted addition.
+  pack<u32, 2> words;
+  asm("{ .reg .b64 t; mul.wide.u32 t, %2, %3; mov.b64 {%0, %1}, t; }"
+      : "=r"(words.at[0]), "=r"(words.at[1])
+      : "r"(a), "r"(b));
+  return words;
+#else
+  return {{a * b, static_cast<u32>((u64{a} * b) >> 32)}};
+#endif
+}
+
 INGOT_FN pack<u32, 4> philox(const philox_stream& stream, u64 block) {
   block += stream.first_block;
   pack<u32, 4> words = {{static_cast<u32>(block), static_cast<u32>(block >> 32),
@@ -20,10 +34,9 @@ INGOT_FN pack<u32, 4> philox(const philox_stream& stream, u64 block) {
   auto key1 = static_cast<u32>(stream.seed >> 32);
   INGOT_UNROLL
   for (int round = 0; round < 10; ++round) {
-    const u64 product0 = u64{0xD2511F53U} * words.at[0];
-    const u64 product1 = u64{0xCD9E8D57U} * words.at[2];
-    words = {{static_cast<u32>(product1 >> 32) ^ words.at[1] ^ key0, static_cast<u32>(product1),
-              static_cast<u32>(product0 >> 32) ^ words.at[3] ^ key1, static_cast<u32>(product0)}};
+    const pack<u32, 2> first = multiply_wide(words.at[0], 0xD2511F53U);
+    const pack<u32, 2> second = multiply_wide(words.at[2], 0xCD9E8D57U);
+    words = {{second.at[1] ^ words.at[1] ^ key0, second.at[0], first.at[1] ^ words.at[3] ^ key1, first.at[0]}};
     key0 += 0x9E3779B9U;
     key1 += 0xBB67AE85U;
   }
@@ -43,7 +56,9 @@ INGOT_FN f32 minus_two_log(f32 u) {
   const f32 t = bit_cast<f32>(bit_cast<u32>(u) - exponent_bits) - 1;
   const f32 ratio = polynomial(t, -0.17574531F, 0.28319294F, -0.296695737F, 0.331769771F, -0.399440994F,
                                0.500022954F, -0.666673412F, 0.999999943F, -2.0F);
-  return libm::fma(t, ratio, static_cast<f32>(static_cast<i32>(exponent_bits)) * (-1.38629436F * 0x1p-23F));
+  // The last term keeps the result above 0, for positive_root.
+  const auto exponent = static_cast<f32>(static_cast<i32>(exponent_bits));
+  return libm::fma(t, ratio, libm::fma(exponent, -1.38629436F * 0x1p-23F, 0x1p-60F));
 }
 
 INGOT_FN f64 minus_two_log(f64 u) {
@@ -54,6 +69,21 @@ INGOT_FN f64 minus_two_log(f64 u) {
       polynomial(s * s, -0.2961942072131055, -0.3062505629672838, -0.36367263360458657, -0.44444394113452096,
                  -0.5714285752128336, -0.7999999999860468, -1.333333333333353, -4.0);
   return libm::fma(s, ratio, static_cast<i32>(exponent_bits >> 32) * (-1.3862943611198906 * 0x1p-20));
+}
+
+/// The correctly rounded root of a positive, normal number.
+template <class T>
+INGOT_FN T positive_root(T x) {
+#ifdef __CUDACC_RTC__
+  if constexpr (same<T, f32>) {
+    // One Newton step from the hardware's estimate, as in sqrtf, but with no branch for other arguments.
+    f32 inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+    const f32 root = x * inverse;
+    return libm::fma(libm::fma(-root, root, x), inverse * 0.5F, root);
+  }
+#endif
+  return libm::sqrt(x);
 }
 
 /// The cosine and sine of t pi / 4, for t in [-1, 1].
@@ -89,7 +119,7 @@ INGOT_FN pack<T, 2> normal_pair(Word distance, Word direction) {
     uniform = 2 - one_to_two<T>(distance);
   }
   constexpr Word top_bit = Word{1} << (bit_count<Word> - 1);
-  const T length = libm::sqrt(minus_two_log(uniform));
+  const T length = positive_root(minus_two_log(uniform));
   const T radius = bit_cast<T>(bit_cast<Word>(length) ^ (direction & top_bit));
   const pack<T, 2> unit = eighth_turn(libm::fma(one_to_two<T>(direction) - T{1.5}, T{2}, step));
   const bool swapped = (direction & (top_bit >> 1)) != 0;
