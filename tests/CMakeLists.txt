@@ -10,7 +10,7 @@ target_link_libraries(ingot_tests PRIVATE ingot_test_support)
 target_precompile_headers(ingot_tests PRIVATE support/test.hpp)
 # Assertions are slow to optimise and cheap to run; the loops worth optimising are in support/.
 target_compile_options(ingot_tests PRIVATE -O0)
-add_dependencies(ingot_tests ingot_modules)
+add_dependencies(ingot_tests ingot_modules ingot_probe)
 
 file(GLOB area_lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(FILTER area_lists EXCLUDE REGEX "/support/CMakeLists.txt$")

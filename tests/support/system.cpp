@@ -10,6 +10,8 @@
 #include <sstream>
 #include <system_error>
 
+#include "ingot/device.hpp"
+
 namespace ingot_test {
 
 namespace fs = std::filesystem;
@@ -63,6 +65,11 @@ program_result run_program(const std::string& name, const std::vector<std::strin
   int status = 0;
   if (waitpid(child, &status, 0) < 0) throw std::system_error(errno, std::generic_category(), name);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err)};
+}
+
+program_result run_probe(const std::string& scenario, std::vector<std::string> settings) {
+  settings.insert(settings.begin(), "INGOT_DEVICE=" + ingot::to_string(ingot::default_device()));
+  return run_program("ingot_probe", {scenario}, settings);
 }
 
 }  // namespace ingot_test

@@ -37,4 +37,7 @@ struct program_result {
 program_result run_program(const std::string& name, const std::vector<std::string>& arguments,
                            const std::vector<std::string>& settings = {});
 
+/// Runs a scenario of support/probe.cpp on the default device, unless the settings name another.
+program_result run_probe(const std::string& scenario, std::vector<std::string> settings = {});
+
 }  // namespace ingot_test

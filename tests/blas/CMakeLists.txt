@@ -1,0 +1,2 @@
+target_sources(ingot_tests PRIVATE
+  matmul_test.cpp)

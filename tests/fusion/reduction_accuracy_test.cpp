@@ -1,0 +1,175 @@
+#include "support/test.hpp"
+
+namespace ingot_test {
+namespace {
+
+using ig::linalg::vector_norm;
+
+DEVICE_SUITE(ReductionAccuracy);
+
+// A plain float32 sum of these is wrong in the second digit; a pairwise one in the last few.
+TEST_P(ReductionAccuracy, TheErrorOfASumDoesNotGrowWithTheCount) {
+  constexpr std::int64_t n = 3'000'001;
+  for (const ig::dtype type : {ig::float32, ig::float64, ig::complex64}) {
+    const number tenth = round_to(type, 0.1);
+    const number exact = tenth * static_cast<long double>(n);
+    EXPECT_TRUE(holds(ig::sum(ig::eval(ig::full({n}, 0.1, type))), {exact}, {.epsilons = 2}));
+    EXPECT_TRUE(
+        holds(ig::sum(ig::eval(ig::full({n, 2}, 0.1, type)), {.axis = 0}), {exact, exact}, {.epsilons = 2}));
+    EXPECT_TRUE(holds(ig::mean(ig::full({n}, 0.1, type)), {tenth}, {.epsilons = 2}));
+  }
+}
+
+TEST_P(ReductionAccuracy, AnIllConditionedSumIsWithinTheCompensatedBound) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    // Each small term is lost when it is added to a large one alone.
+    constexpr std::int64_t n = 200001;
+    const long double large = 4 / limits_of(type).epsilon;
+    const host_array x = tabulate(type, {n}, [&](std::int64_t i) {
+      return i == 0 ? large : i == n - 1 ? -large : 1;
+    });
+    EXPECT_TRUE(holds(ig::sum(upload(x)), {n - 2}, {.epsilons = 2, .floor = static_cast<double>(2 * large)}));
+  }
+}
+
+TEST_P(ReductionAccuracy, HalvesAccumulateInFloat32) {
+  for (const ig::dtype type : {ig::float16, ig::bfloat16}) {
+    EXPECT_TRUE(matches(ig::sum(ig::eval(ig::ones({8192}, type))), {type, {}, {8192}}));
+    EXPECT_TRUE(matches(ig::mean(ig::eval(ig::full({100000}, 1024, type))), {type, {}, {1024}}));
+    EXPECT_TRUE(matches(vector_norm(ig::eval(ig::full({64}, 1024, type))), {type, {}, {8192}}));
+  }
+}
+
+TEST_P(ReductionAccuracy, AWiderAccumulatorOnRequest) {
+  const ig::array x = ig::asarray({0x1p100F, 0x1p60F, 0x1p100F});
+  EXPECT_TRUE(matches(ig::sum(x, {.dtype = ig::float64}), {ig::float64, {}, {0x1p101 + 0x1p60}}));
+  EXPECT_TRUE(matches(ig::prod(x, {.dtype = ig::float64}), {ig::float64, {}, {0x1p260}}));
+  const ig::array halves = ig::asarray({60000, -60000}, ig::float16);
+  EXPECT_TRUE(matches(ig::var(halves, {.dtype = ig::float32}), {ig::float32, {}, {3.6e9}}, {.epsilons = 2}));
+  EXPECT_TRUE(matches(vector_norm(halves, {.dtype = ig::float32, .ord = 1}), {ig::float32, {}, {120000}}));
+  EXPECT_TRUE(matches(ig::mean(ig::asarray({1, 2}), {.dtype = ig::float32}), {ig::float32, {}, {1.5}}));
+}
+
+TEST_P(ReductionAccuracy, IntegersAreExactAndWrapAt64Bits) {
+  EXPECT_TRUE(holds(ig::sum(ig::full({100000}, 255, ig::uint8)), {25500000}));
+  EXPECT_TRUE(holds(ig::sum(ig::asarray({INT64_MAX - 2, INT64_C(1)})), {INT64_MAX - 1}));
+  EXPECT_TRUE(holds(ig::sum(ig::asarray({INT64_MAX, INT64_C(1)})), {INT64_MIN}));
+  EXPECT_TRUE(holds(ig::mean(ig::asarray({INT64_MAX, INT64_MAX})), {0x1p63}));
+  EXPECT_TRUE(holds(vector_norm(ig::asarray({-128}, ig::int8), {.ord = 1}), {128}));
+  EXPECT_TRUE(
+      matches(ig::sum(ig::asarray({100, 100}, ig::int8), {.dtype = ig::int8}), {ig::int8, {}, {-56}}));
+}
+
+TEST_P(ReductionAccuracy, VarianceSurvivesALargeOffset) {
+  for (const auto& [type, offset] : {std::pair{ig::float32, 1e6}, {ig::float64, 1e14}}) {
+    const ig::array x =
+        upload(tabulate(type, {30000, 2}, [&](std::int64_t i) { return offset + i / 2 % 3; }));
+    EXPECT_TRUE(holds(ig::var(x), {2.0L / 3}, {.epsilons = 64}));
+    EXPECT_TRUE(holds(ig::std(x, {.axis = 0}), numbers(2, std::sqrt(2.0L / 3)), {.epsilons = 64}));
+    EXPECT_TRUE(holds(ig::var(ig::full({30000}, offset / 7, type)), {0}));
+  }
+}
+
+// Shifting by the first element is a common short cut, and this defeats it.
+TEST_P(ReductionAccuracy, VarianceSurvivesAnOutlyingFirstElement) {
+  constexpr std::int64_t n = 100000;
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const host_array x = tabulate(type, {n}, [](std::int64_t i) { return i == 0 ? 0 : 1000.1; });
+    const long double rest = x.values[1].real();
+    EXPECT_TRUE(holds(ig::var(upload(x)), {rest * rest * (n - 1) / n / n}, {.epsilons = 64}));
+  }
+}
+
+TEST_P(ReductionAccuracy, CorrectionChangesTheDivisor) {
+  const ig::array x = ig::asarray({1.0, 2.0, 3.0, 6.0});
+  EXPECT_TRUE(holds(ig::var(x, {.correction = 1}), {14.0L / 3}, {.epsilons = 4}));
+  EXPECT_TRUE(holds(ig::std(x, {.correction = 0.5}), {2}, {.epsilons = 4}));
+  EXPECT_TRUE(holds(ig::var(x(ig::slice(1)), {.correction = 1}), {quiet_nan}));
+}
+
+TEST_P(ReductionAccuracy, TheTwoNormNeitherOverflowsNorUnderflows) {
+  for (const ig::dtype type : {ig::bfloat16, ig::float32, ig::float64, ig::complex64, ig::complex128}) {
+    const type_limits limits = limits_of(type);
+    for (long double scale = limits.tiniest; scale < limits.highest / 8; scale *= 32) {
+      const ig::array x = upload({type, {4}, {0, 3 * scale, -4 * scale, 0}});
+      ASSERT_TRUE(holds(vector_norm(x), {5 * scale}, {.epsilons = 2})) << scale;
+    }
+    const long double huge = round_to(type, limits.highest / 2).real();
+    EXPECT_TRUE(
+        holds(vector_norm(upload({type, {4}, {limits.tiniest, 1, huge, 1}})), {huge}, {.epsilons = 2}));
+  }
+  EXPECT_FAILS(value, "vector_norm", vector_norm(ig::ones({2}), {.ord = 3}));
+}
+
+TEST_P(ReductionAccuracy, NanPropagatesFromAnyPlace) {
+  for (const ig::dtype type : {ig::float16, ig::float32, ig::float64}) {
+    for (const std::int64_t length : {3, 70001}) {
+      for (const std::int64_t place : {std::int64_t{0}, length / 2, length - 1}) {
+        const ig::array x = upload(tabulate(type, {length}, [&](std::int64_t i) {
+          return i == place || (length > 3 && i > place && i % 999 == 0) ? quiet_nan : i % 2 == 0 ? 2 : 7;
+        }));
+        SCOPED_TRACE(testing::Message() << type << ", place " << place << " of " << length);
+        for (const ig::array& result : {ig::max(x), ig::min(x), ig::sum(x), ig::var(x), vector_norm(x),
+                                        vector_norm(x, {.ord = ig::inf})}) {
+          EXPECT_TRUE(holds(result, {quiet_nan}));
+        }
+        EXPECT_EQ(ig::argmax(x).item<std::int64_t>(), place);
+        EXPECT_EQ(ig::argmin(x).item<std::int64_t>(), place);
+      }
+    }
+  }
+}
+
+// The correction term of a compensated sum is NaN once an infinity is added.
+TEST_P(ReductionAccuracy, InfinitiesStayInfinite) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const ig::array x = ig::ones({70001}, type);
+    x(5) = infinity;
+    for (const ig::array& result : {ig::sum(x), ig::mean(x), vector_norm(x), vector_norm(x, {.ord = 1})}) {
+      EXPECT_TRUE(holds(result, {infinity}));
+    }
+    x(60000) = -infinity;
+    EXPECT_TRUE(holds(ig::sum(x), {quiet_nan}));
+    EXPECT_TRUE(holds(vector_norm(x), {infinity}));
+    EXPECT_TRUE(holds(ig::sum(upload({type, {3}, numbers(3, limits_of(type).highest)})), {infinity}));
+  }
+}
+
+TEST_P(ReductionAccuracy, ExtremesAtTheEndOfTheRangeAreFound) {
+  for (const ig::dtype type : {ig::int8, ig::uint64, ig::float32}) {
+    const long double least = is_inexact(type) ? -infinity : limits_of(type).lowest;
+    const ig::array x = upload({type, {300}, numbers(300, least)});
+    EXPECT_TRUE(holds(ig::max(x), {least}));
+    EXPECT_TRUE(holds(ig::argmax(x), {0}));
+  }
+}
+
+TEST_P(ReductionAccuracy, NanIsTrueAndNegativeZeroIsNot) {
+  EXPECT_TRUE(holds(ig::count_nonzero(ig::asarray({quiet_nan, -0.0, 5e-324, 0.0})), {2}));
+}
+
+TEST_P(ReductionAccuracy, AbsorbingAnExpressionChangesNoBit) {
+  const ig::array x = upload(sample(ig::float16, {300, 1001}));
+  const ig::array row = upload(sample(ig::float32, {1001}, 1));
+  const auto formula = [&] { return ig::exp(x * row) - 1000; };
+  const ig::array stored = ig::eval(formula());
+  for (const ig::axes& axis : {ig::axes{}, ig::axes{0}, ig::axes{1}}) {
+    EXPECT_TRUE(matches(ig::sum(formula(), {.axis = axis}), ig::sum(stored, {.axis = axis}))) << axis.list();
+    EXPECT_TRUE(matches(ig::var(formula(), {.axis = axis}), ig::var(stored, {.axis = axis}))) << axis.list();
+  }
+}
+
+TEST_P(ReductionAccuracy, TheSameBitsEveryTime) {
+  const ig::array x = ig::eval(ig::exp(upload(sample(ig::float32, {1000, 1001})) * 3) - 1000);
+  for (const ig::axes& axis : {ig::axes{}, ig::axes{0}, ig::axes{1}}) {
+    const auto both = [&] {
+      return std::pair(ig::sum(x, {.axis = axis}).to_vector<float>(),
+                       ig::var(x, {.axis = axis}).to_vector<float>());
+    };
+    const auto first = both();
+    for (int run = 0; run < 20; ++run) ASSERT_TRUE(both() == first);
+  }
+}
+
+}  // namespace
+}  // namespace ingot_test
