@@ -47,13 +47,18 @@ class descriptor {
 
 void write_pieces(const descriptor& file, piece_list pieces, durability level) {
   constexpr std::size_t step = std::size_t{8} << 20;
+  std::size_t total = 0;
+  for (const std::string_view piece : pieces) total += piece.size();
+  // Only a hint: a large file is written much faster into blocks that were reserved all at once.
+  if (total > step) ::fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(total));
+
   for (std::string_view rest : pieces) {
     while (!rest.empty()) {
       const ssize_t written = ::write(file.get(), rest.data(), std::min(rest.size(), step));
       if (written < 0 && errno == EINTR) continue;
       if (written < 0) throw_code(errno);
       rest.remove_prefix(static_cast<std::size_t>(written));
-      // Only a hint: the disk works while the rest is copied, which leaves little for fsync to wait for.
+      // Another hint: the disk works while the rest is copied, which leaves little for fsync to wait for.
       if (level == durability::user_data && !rest.empty()) {
         ::sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
       }
