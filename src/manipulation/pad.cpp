@@ -83,6 +83,7 @@ array pad(const array& x, const std::vector<pad_width>& widths, const pad_option
       detail::new_result("pad", padded_shape(x.shape(), margins, options.mode), x.dtype(), x.device());
 
   std::vector<subscript> window;
+  window.reserve(margins.size());
   for (int axis = 0; axis < x.ndim(); ++axis) {
     window.emplace_back(slice(margins[axis].before, margins[axis].before + x.shape(axis)));
   }
