@@ -44,6 +44,7 @@
 #define INGOT_REDUCERS(X)     \
   X(sum,       accumulators)  \
   X(prod,      accumulators)  \
+  X(count,     bytes)         \
   X(min,       reals)         \
   X(max,       reals)         \
   X(argmin,    reals)         \
@@ -89,6 +90,7 @@ inline constexpr type_set reals = type_range(int8, float64);
 inline constexpr type_set integers = type_range(int8, uint64);
 inline constexpr type_set inexact = type_range(float16, complex128);
 inline constexpr type_set floats = type_range(float16, float64);
+inline constexpr type_set bytes = type_range(uint8, uint8);
 inline constexpr type_set accumulators = type_range(int64, int64) | type_range(uint64, complex128);
 
 }  // namespace types

@@ -57,16 +57,20 @@ struct recipe {
   std::optional<scalar> of_nothing{};
 };
 
+/// The type that the kernel writes.
+dtype stored_type(const recipe& how) {
+  if (is_indexed(how.kind) || how.kind == reducer_kind::count) return int64;
+  // Booleans are reduced as bytes, which they also are in memory.
+  return how.result == boolean ? boolean : how.accumulator;
+}
+
 array reduce(const array& x, const geometry& shape, const recipe& how) {
   check_conversion(shape.operation, x.dtype(), how.read_as);
   if (shape.count == 0) {
     if (how.of_nothing) return full(shape.result_shape, *how.of_nothing, how.result, x.device());
     fail<shape_error>(shape.operation, "shape {} has no elements along the reduced axes", x.shape());
   }
-  // Booleans are reduced as bytes, which they also are in memory.
-  const dtype stored = is_indexed(how.kind)                                ? int64
-                       : how.result == boolean && how.accumulator == uint8 ? boolean
-                                                                           : how.accumulator;
+  const dtype stored = stored_type(how);
   array result = allocate_array(shape.operation, shape.result_shape, stored, pool_of(x.device()));
   if (result.size() > 0) {
     launch kernel;
@@ -87,6 +91,9 @@ array reduce(const array& x, const geometry& shape, const recipe& how) {
   }
   return stored == how.result ? result : std::move(result).astype(how.result);
 }
+
+constexpr recipe counting = {
+    .kind = reducer_kind::count, .read_as = boolean, .accumulator = uint8, .result = int64, .of_nothing = 0};
 
 dtype widened_integer(dtype type) {
   if (type > uint64) return type;
@@ -146,6 +153,7 @@ array extreme(reducer_kind kind, const array& x, const reduce_options& options) 
 }  // namespace
 
 array sum(const array& x, const sum_options& options) {
+  if (x.dtype() == boolean && !options.dtype) return reduce(x, {"sum", x, options}, counting);
   return accumulate("sum", reducer_kind::sum, x, options);
 }
 
@@ -190,12 +198,7 @@ array all(const array& x, const reduce_options& options) {
 }
 
 array count_nonzero(const array& x, const reduce_options& options) {
-  return reduce(x, {"count_nonzero", x, options},
-                {.kind = reducer_kind::sum,
-                 .read_as = boolean,
-                 .accumulator = int64,
-                 .result = int64,
-                 .of_nothing = 0});
+  return reduce(x, {"count_nonzero", x, options}, counting);
 }
 
 array linalg::vector_norm(const array& x, const norm_options& options) {

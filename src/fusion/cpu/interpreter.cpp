@@ -19,7 +19,10 @@ bool uses_accessor(opcode op) { return op == opcode::load || op == opcode::index
 
 }  // namespace
 
-schedule::schedule(const job& work, const tiling& tiles) : work_(work), tiles_(tiles) {
+schedule::schedule(const job& work, const tiling& tiles)
+    : work_(work),
+      tiles_(tiles),
+      uniform_count_(std::min<std::int64_t>(padded(tiles.full_shape().size()), wide_lanes)) {
   classify();
   assign_registers();
 }
@@ -77,7 +80,7 @@ void schedule::assign_registers() {
       finished.pop_back();
     } else {
       current.offset = static_cast<std::uint32_t>(scratch_bytes_);
-      scratch_bytes_ += register_bytes(current.varying ? tile_size : lanes, code.type);
+      scratch_bytes_ += register_bytes(current.varying ? tile_size : uniform_count_, code.type);
     }
     release_operands(false);
   }
@@ -93,24 +96,25 @@ interpreter::interpreter(const schedule& plan)
     const instruction& code = work_.program[self];
     if (code.op != opcode::constant) continue;
     std::byte* target = scratch_ + plan.steps_[self].offset;
-    kernels_.copy(code.type)(target, {0, 1}, &work_.constants[code.arguments[0]], {0, 0}, {1, lanes});
+    kernels_.copy(code.type)(target, {0, 1}, &work_.constants[code.arguments[0]], {0, 0},
+                             {1, plan.uniform_count_});
     values_[self] = target;
   }
 }
 
 void interpreter::execute(const tile& at, std::byte* last_target) {
-  const std::int64_t count = padded(at.shape.size());
   const int last = work_.program.size() - 1;
   for (int self = 0; self <= last; ++self) {
     const instruction& code = work_.program[self];
     if (code.op == opcode::constant) continue;
     const schedule::step& step = plan_.steps_[self];
     std::byte* target = self == last && last_target != nullptr ? last_target : scratch_ + step.offset;
+    const std::int64_t count = step.varying ? padded(at.shape.size()) : plan_.uniform_count_;
     values_[self] = target;
     if (step.kernel != nullptr) {
       // Unused operands name instruction 0, which has a value.
       step.kernel(target, values_[code.arguments[0]], values_[code.arguments[1]], values_[code.arguments[2]],
-                  step.varying_operands, step.varying ? count : lanes);
+                  step.varying_operands, count);
       continue;
     }
     const accessor& source = work_.accessors[code.arguments[0]];
@@ -123,7 +127,7 @@ void interpreter::execute(const tile& at, std::byte* last_target) {
       draw(code, at, shape, target);
     }
     // Copies of a real element fill the last group, so that no lane meets a slow or undefined value.
-    if (const std::int64_t spare = padded(shape.size()) - shape.size(); spare > 0) {
+    if (const std::int64_t spare = count - shape.size(); spare > 0) {
       kernels_.copy(code.type)(target + shape.size() * itemsize(code.type), {0, 1}, target, {0, 0},
                                {1, spare});
     }

@@ -19,7 +19,7 @@ class schedule {
     elementwise_kernel kernel;
     /// Where its register starts in the scratch memory.
     std::uint32_t offset;
-    /// If false, it has one value over a tile, held as one group.
+    /// If false, it has one value over a tile, held uniform_count_ times.
     bool varying;
     std::uint8_t varying_operands;
     /// The last instruction that reads it; past the end for a result.
@@ -31,6 +31,7 @@ class schedule {
 
   const job& work_;
   const tiling& tiles_;
+  std::int64_t uniform_count_;
   static_vector<step, max_instructions> steps_;
   /// The registers, after one tile of room for the interpreter itself.
   std::size_t scratch_bytes_ = 0;

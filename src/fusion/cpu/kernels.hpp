@@ -13,7 +13,11 @@ namespace ingot::detail::host {
 /// whether it fell in a vector or in a tail.
 inline constexpr int lanes = 16;
 
-/// Operand i moves on with the output if bit i of `varying` is set; otherwise it is one group, repeated.
+/// Kernels on narrow types take this many at a time where they can, to fill their vectors.
+inline constexpr int wide_lanes = 64;
+
+/// Operand i moves on with the output if bit i of `varying` is set. Otherwise it holds one value, as many
+/// times as the lesser of count and wide_lanes.
 using elementwise_kernel = void (*)(void* out, const void* a, const void* b, const void* c, unsigned varying,
                                     std::int64_t count);
 

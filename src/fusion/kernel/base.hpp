@@ -93,6 +93,24 @@ INGOT_FN To bit_cast(From value) {
   return __builtin_bit_cast(To, value);
 }
 
+/// condition ? a : b, in a form that the host compiler vectorises whatever surrounds it.
+template <class T>
+INGOT_FN T select(bool condition, T a, T b) {
+#ifndef __CUDACC_RTC__
+  if constexpr (is_complex<T>) {
+    return {select(condition, a.re, b.re), select(condition, a.im, b.im)};
+  } else if constexpr (is_bool<T>) {
+    return select<u8>(condition, a, b) != 0;
+  } else {
+    using word = choose<sizeof(T) == 1, u8, choose<sizeof(T) == 2, u16, wrapping<T>>>;
+    const word mask = condition ? static_cast<word>(-1) : word{0};
+    return bit_cast<T>(static_cast<word>((bit_cast<word>(a) & mask) | (bit_cast<word>(b) & ~mask)));
+  }
+#else
+  return condition ? a : b;
+#endif
+}
+
 template <class T>
 INGOT_FN T infinity() {
   return static_cast<T>(bit_cast<f32>(0x7f800000U));

@@ -65,7 +65,8 @@ INGOT_FN void map_tiles(const arguments<F>& p) {
   corner.at[row_axis] *= rows;
   corner.at[column_axis] *= columns;
   const int rows_left = min(static_cast<index>(p.axes[row_axis].length) - corner.at[row_axis], index{rows});
-  const int columns_left = min(static_cast<index>(p.axes[column_axis].length) - corner.at[column_axis], index{columns});
+  const int columns_left =
+      min(static_cast<index>(p.axes[column_axis].length) - corner.at[column_axis], index{columns});
   const auto place_of = [&](int row, int column) {
     place<F> at = corner;
     at.at[row_axis] += row;
@@ -84,7 +85,8 @@ INGOT_FN void map_tiles(const arguments<F>& p) {
   typename F::staged crossed[passes];
   INGOT_UNROLL
   for (int pass = 0; pass < passes; ++pass) {
-    crossed[pass] = F::stage(p, place_of(min(fast(pass, rows), rows_left - 1), min(slow(pass, rows), columns_left - 1)));
+    crossed[pass] =
+        F::stage(p, place_of(min(fast(pass, rows), rows_left - 1), min(slow(pass, rows), columns_left - 1)));
   }
   INGOT_UNROLL
   for (int pass = 0; pass < passes; ++pass) {

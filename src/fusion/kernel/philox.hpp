@@ -36,7 +36,8 @@ INGOT_FN pack<u32, 4> philox(const philox_stream& stream, u64 block) {
   for (int round = 0; round < 10; ++round) {
     const pack<u32, 2> first = multiply_wide(words.at[0], 0xD2511F53U);
     const pack<u32, 2> second = multiply_wide(words.at[2], 0xCD9E8D57U);
-    words = {{second.at[1] ^ words.at[1] ^ key0, second.at[0], first.at[1] ^ words.at[3] ^ key1, first.at[0]}};
+    words = {
+        {second.at[1] ^ words.at[1] ^ key0, second.at[0], first.at[1] ^ words.at[3] ^ key1, first.at[0]}};
     key0 += 0x9E3779B9U;
     key1 += 0xBB67AE85U;
   }
@@ -159,7 +160,7 @@ INGOT_FN T draw_one(const philox_stream& stream, u64 index) {
   T chosen = block.at[0];
   INGOT_UNROLL
   for (u32 lane = 1; lane < draws_per_block<T>; ++lane) {
-    chosen = static_cast<u32>(index) % draws_per_block<T> == lane ? block.at[lane] : chosen;
+    chosen = select(index % draws_per_block<T> == lane, block.at[lane], chosen);
   }
   return chosen;
 }

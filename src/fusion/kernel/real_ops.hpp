@@ -104,17 +104,19 @@ INGOT_FN T floor_divide(T a, T b) {
 
 template <class T>
 INGOT_FN T minimum(T a, T b) {
-  return (a < b) | is_nan(a) ? a : b;
+  if constexpr (is_float<T>) return select((a < b) | is_nan(a), a, b);
+  return a < b ? a : b;
 }
 
 template <class T>
 INGOT_FN T maximum(T a, T b) {
-  return (a > b) | is_nan(a) ? a : b;
+  if constexpr (is_float<T>) return select((a > b) | is_nan(a), a, b);
+  return a > b ? a : b;
 }
 
 template <class T>
 INGOT_FN T where(bool condition, T a, T b) {
-  return condition ? a : b;
+  return select(condition, a, b);
 }
 
 #define INGOT_INFIX(name, Result, symbol)   \

@@ -3,7 +3,7 @@
 #include "fusion/kernel/complex_ops.hpp"
 
 // Each reducer works in two levels, so that accuracy costs little:
-//   summarize   condenses up to 16 values in plain arithmetic, with no branch;
+//   summarize   condenses up to 64 values in plain arithmetic, with no branch;
 //   lift        makes a state of the summary of `count` values at indices first, first + step, ...;
 //   merge       joins two states with care, and in either order;
 //   finish      gives the result. `divisor` is the count of a mean or a variance.
@@ -107,6 +107,19 @@ struct compensated_sum : plain_sum<T> {
 template <class T>
 using sum = choose<is_integer<T>, plain_sum<T>, compensated_sum<T>>;
 
+/// The sum of zeros and ones, which stay bytes until they are lifted.
+template <class T>
+struct count : plain_sum<i64> {
+  using value = T;
+  using summary = pack<T, 1>;
+
+  template <int N>
+  static INGOT_FN summary summarize(const pack<T, N>& values) {
+    return {{tree<plain_sum<T>>(values)}};
+  }
+  static INGOT_FN i64 lift(summary part, int /*count*/, i64 /*first*/, i64 /*step*/) { return part.at[0]; }
+};
+
 template <class T, bool Greatest>
 struct arg_extreme {
   using value = T;
@@ -129,8 +142,8 @@ struct arg_extreme {
     INGOT_UNROLL
     for (int i = 1; i < N; ++i) {
       const bool better = beats(values.at[i], best);
-      best = better ? values.at[i] : best;
-      position = better ? static_cast<T>(i) : position;
+      best = select(better, values.at[i], best);
+      position = select(better, static_cast<T>(i), position);
     }
     return {{best, position}};
   }

@@ -38,8 +38,9 @@ struct group : lane_by_lane<lane<To, From>> {};
 // GCC 12 does not find these instructions for itself.
 template <>
 struct group<f32, f16> {
+  template <int N>
   static INGOT_FN void run(f32* out, const f16* a, const void* /*b*/, const void* /*c*/) {
-    for (int i = 0; i < lanes; i += 8) {
+    for (int i = 0; i < N; i += 8) {
       _mm256_storeu_ps(out + i, _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(a + i))));
     }
   }
@@ -47,8 +48,9 @@ struct group<f32, f16> {
 
 template <>
 struct group<f16, f32> {
+  template <int N>
   static INGOT_FN void run(f16* out, const f32* a, const void* /*b*/, const void* /*c*/) {
-    for (int i = 0; i < lanes; i += 8) {
+    for (int i = 0; i < N; i += 8) {
       _mm_storeu_si128(reinterpret_cast<__m128i*>(out + i),
                        _mm256_cvtps_ph(_mm256_loadu_ps(a + i), _MM_FROUND_TO_NEAREST_INT));
     }

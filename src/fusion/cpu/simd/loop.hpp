@@ -30,18 +30,24 @@ void for_each_group(void* out, const void* a, const void* b, const void* c, unsi
   const std::int64_t step_a = (varying & 1U) != 0 ? 1 : 0;
   const std::int64_t step_b = (varying & 2U) != 0 ? 1 : 0;
   const std::int64_t step_c = (varying & 4U) != 0 ? 1 : 0;
-  for (std::int64_t i = 0; i < count; i += lanes) {
-    Group::run(static_cast<Result*>(out) + i, static_cast<const A*>(a) + i * step_a,
-               static_cast<const B*>(b) + i * step_b, static_cast<const B*>(c) + i * step_c);
-  }
+  std::int64_t i = 0;
+  const auto run = [&]<int N>() {
+    for (; i + N <= count; i += N) {
+      Group::template run<N>(static_cast<Result*>(out) + i, static_cast<const A*>(a) + i * step_a,
+                             static_cast<const B*>(b) + i * step_b, static_cast<const B*>(c) + i * step_c);
+    }
+  };
+  if constexpr (sizeof(Result) < 4 || sizeof(A) < 4) run.template operator()<wide_lanes>();
+  run.template operator()<lanes>();
 }
 
 /// A group made of Lane::run on each of its elements.
 template <class Lane>
 struct lane_by_lane {
+  template <int N>
   static INGOT_FN void run(void* out, const void* a, const void* b, const void* c) {
 #pragma omp simd
-    for (int i = 0; i < lanes; ++i) Lane::run(out, a, b, c, i);
+    for (int i = 0; i < N; ++i) Lane::run(out, a, b, c, i);
   }
 };
 

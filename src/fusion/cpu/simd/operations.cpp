@@ -41,7 +41,7 @@ elementwise_kernel kernel_for(dtype input) {
     constexpr bool selects = Definition::code == opcode::where;
     if constexpr (!contains(info(Definition::code).domain, Type) || (kernel::is_half<Element> && !selects)) {
       return nullptr;
-    } else if constexpr (requires { &vector_math<Definition::code, Element>::run; }) {
+    } else if constexpr (requires { &vector_math<Definition::code, Element>::template run<lanes>; }) {
       return for_each_group<vector_math<Definition::code, Element>, Element, Element>;
     } else {
       using T = kernel::choose<kernel::is_half<Element>, kernel::u16, Element>;

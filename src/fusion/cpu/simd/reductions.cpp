@@ -21,22 +21,42 @@ struct loops {
     return values;
   }
 
-  template <int N>
-  static INGOT_FN void summarize_lane(summary& result, const value* first) {
-    result = R::summarize(gather<N>(first, lanes));
+  // A block is `depth` rows of `width` values. Each column is summarised in its own lane of a vector.
+  static constexpr int depth = 16;
+  static constexpr int width = sizeof(value) < 4 ? wide_lanes : lanes;
+
+  static INGOT_FN void summarize_column(summary& result, const value* top) {
+    result = R::summarize(gather<depth>(top, width));
   }
 
-  /// Takes runs of N * lanes values while they last: N down each lane in vector code, then the lanes in turn.
-  template <int N>
-  static INGOT_FN void absorb_lanes(state& total, const value* values, std::int64_t& at, std::int64_t count,
-                                    std::int64_t first, std::int64_t step) {
-    for (; at + N * lanes <= count; at += N * lanes) {
-      summary parts[lanes];
+  static INGOT_FN void merge_column(state& total, const summary& part, std::int64_t first,
+                                    std::int64_t step) {
+    total = R::merge(total, R::lift(part, depth, first, step));
+  }
+
+  static INGOT_FN void absorb_blocks(state& total, const value* values, std::int64_t blocks,
+                                     std::int64_t first, std::int64_t step) {
+    // Where a merge is dear and has no branch, the lanes keep their own states until the end.
+    constexpr bool by_lane = sizeof(state) > 2 * sizeof(value) && kernel::is_float<value> && !R::indexed;
+    state columns[by_lane ? width : 1];
+    clear(columns, by_lane ? width : 0);
+    for (std::int64_t at = 0; at < blocks * depth * width; at += depth * width) {
+      summary parts[width];
 #pragma omp simd
-      for (int lane = 0; lane < lanes; ++lane) summarize_lane<N>(parts[lane], values + at + lane);
-      for (int lane = 0; lane < lanes; ++lane) {
-        total = R::merge(total, R::lift(parts[lane], N, first + (at + lane) * step, lanes * step));
+      for (int i = 0; i < width; ++i) summarize_column(parts[i], values + at + i);
+      if constexpr (kernel::same<summary, value>) {
+        for (int i = 0; i < width; i += lanes)
+          kernel::reducer::absorb<R>(total, gather<lanes>(parts + i, 1), 0, 0);
+      } else if constexpr (by_lane) {
+#pragma omp simd
+        for (int i = 0; i < width; ++i) merge_column(columns[i], parts[i], 0, 0);
+      } else {
+        for (int i = 0; i < width; ++i) merge_column(total, parts[i], first + (at + i) * step, width * step);
       }
+    }
+    if constexpr (by_lane) {
+      for (int half = width / 2; half > 0; half /= 2) merge(columns, columns + half, half);
+      total = R::merge(total, columns[0]);
     }
   }
 
@@ -52,8 +72,9 @@ struct loops {
                          std::int64_t step) {
     const auto* values = static_cast<const value*>(run);
     state total = *static_cast<state*>(target);
-    std::int64_t at = 0;
-    absorb_lanes<16>(total, values, at, count, first, step);
+    const std::int64_t blocks = count / (depth * width);
+    if (blocks > 0) absorb_blocks(total, values, blocks, first, step);
+    std::int64_t at = blocks * depth * width;
     absorb_neighbours<8>(total, values, at, count, first, step);
     absorb_neighbours<1>(total, values, at, count, first, step);
     *static_cast<state*>(target) = total;

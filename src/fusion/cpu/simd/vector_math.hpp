@@ -30,8 +30,9 @@ using double_vector = double __attribute__((vector_size(vector_bytes)));
 
 template <class T, class Vector, Vector (*Function)(Vector)>
 struct library_group {
+  template <int N>
   static INGOT_FN void run(void* out, const void* a, const void* /*b*/, const void* /*c*/) {
-    for (std::size_t at = 0; at < lanes * sizeof(T); at += sizeof(Vector)) {
+    for (std::size_t at = 0; at < N * sizeof(T); at += sizeof(Vector)) {
       Vector values;
       __builtin_memcpy(&values, static_cast<const char*>(a) + at, sizeof(Vector));
       values = Function(values);
