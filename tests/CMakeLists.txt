@@ -5,7 +5,7 @@ include(GoogleTest)
 add_subdirectory(support)
 
 # One binary for every area. Each folder adds its files with target_sources.
-add_executable(ingot_tests support/main.cpp)
+add_executable(ingot_tests support/main.cpp support/harness_test.cpp)
 target_link_libraries(ingot_tests PRIVATE ingot_test_support)
 target_precompile_headers(ingot_tests PRIVATE support/test.hpp)
 # Assertions are slow to optimise and cheap to run; the loops worth optimising are in support/.

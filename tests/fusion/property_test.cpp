@@ -150,7 +150,7 @@ class random_program {
     return x;
   }
 
-  static twin apply(const char* name, twin a, twin b) {
+  static twin apply(const char* name, const twin& a, const twin& b) {
     const elementwise_rule& rule = rule_named(name);
     return {rule.call({a.real, b.real}), eager_array(rule.reference({a.model.read(), b.model.read()})),
             std::string(name) + "(" + a.text + (rule.arity == 2 ? ", " + b.text : "") + ")"};
@@ -188,7 +188,7 @@ class random_program {
       default: {
         constexpr const char* names[] = {"add", "subtract", "multiply", "minimum", "maximum"};
         const char* name = names[below(std::ssize(names))];
-        return apply(name, std::move(a), expression(shape, below(depth)));
+        return apply(name, a, expression(shape, below(depth)));
       }
     }
   }

@@ -61,7 +61,8 @@ TEST_P(ReductionAccuracy, IntegersAreExactAndWrapAt64Bits) {
 }
 
 TEST_P(ReductionAccuracy, VarianceSurvivesALargeOffset) {
-  for (const auto& [type, offset] : {std::pair{ig::float32, 1e6}, {ig::float64, 1e14}}) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const double offset = type == ig::float32 ? 1e6 : 1e14;
     const ig::array x =
         upload(tabulate(type, {30000, 2}, [&](std::int64_t i) { return offset + i / 2 % 3; }));
     EXPECT_TRUE(holds(ig::var(x), {2.0L / 3}, {.epsilons = 64}));

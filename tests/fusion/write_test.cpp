@@ -100,6 +100,42 @@ TEST_P(Writes, AnyOverlapGetsTheOutOfPlaceAnswer) {
                      [](auto i) { return i % 2 == 0 ? i / 2 : i; }));
 }
 
+TEST_P(Writes, BetweenRandomStridedViewsOfOneArray) {
+  std::mt19937 engine(1);
+  const auto between = [&](int low, int high) { return low + static_cast<int>(engine() % (high - low + 1)); };
+  const host_array initial = counting({128});
+  for (int trial = 0; trial < 3000; ++trial) {
+    const ig::array x = upload(initial);
+    const ig::dims shape = {between(1, 4), between(1, 4)};
+    const auto any_view = [&] {
+      const ig::dims strides = {between(-8, 8), between(-3, 3)};
+      const int first = between(58, 70);
+      return std::pair(ig::as_strided(x, shape, strides, first), positions(shape, strides, first));
+    };
+    auto [target, written] = any_view();
+    const auto [source, read] = any_view();
+    host_array expected = initial;
+    bool repeats = false;
+    bool races = false;
+    for (std::size_t i = 0; i < written.size(); ++i) {
+      expected.values[written[i]] = read[i];
+      repeats = repeats || std::ranges::count(written, written[i]) > 1;
+      races = races || (read[i] != written[i] && std::ranges::count(written, read[i]) > 0);
+    }
+
+    SCOPED_TRACE(testing::Message() << "trial " << trial);
+    const work_meter meter;
+    if (repeats) {
+      ASSERT_THROW(target.assign(source), ig::value_error);
+    } else {
+      target.assign(source);
+      // So few elements can win a race by luck; the temporary shows that the overlap was seen.
+      ASSERT_TRUE(!races || meter.allocations() == 1);
+    }
+    ASSERT_TRUE(matches(x, repeats ? initial : expected));
+  }
+}
+
 TEST_P(Writes, ToEmptyViewsAndScalars) {
   ig::array x = ig::asarray({1, 2, 3});
   x(slice(2, 2)) = 9;
