@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <string_view>
 
 #include "ingot/device.hpp"
 #include "ingot/stream.hpp"
@@ -50,6 +51,10 @@ class queue_lease {
  private:
   queue* held_;
 };
+
+/// Throws value_error if this thread is recording for a replay. `reason` says what the call must do that a
+/// recording cannot hold.
+INGOT_API void refuse_if_recording(std::string_view operation, std::string_view reason);
 
 /// Orders what `later` does next after what `earlier` holds now. A CPU queue waits by blocking.
 void order_after(queue& later, queue& earlier);

@@ -16,8 +16,8 @@ INGOT_API bool tracing();
 /// Prints one line of the trace.
 INGOT_API void trace(device where, std::string_view text);
 
-void count_launch(const traffic& bytes);
-void trace_launch(device where, const traffic& bytes, std::string_view what);
+INGOT_API void count_launch(const traffic& bytes);
+INGOT_API void trace_launch(device where, const traffic& bytes, std::string_view what);
 
 /// Counts and traces a launch. `describe` is called only while tracing.
 template <class Describe>

@@ -28,19 +28,19 @@ struct text_hash : std::hash<std::string_view> {
 /// The kernels loaded on one GPU. A launch holds its own reference, so the table may be emptied at any time.
 class kernel_table {
  public:
-  std::shared_ptr<const loaded_kernel> find(const job& work, const plan& how) {
-    const kernel_key key(work, how);
+  template <class Source>
+  std::shared_ptr<const loaded_kernel> find(std::string_view key, device where, Source source) {
     {
       const std::lock_guard lock(mutex_);
-      const auto found = kernels_.find(key.bytes());
+      const auto found = kernels_.find(key);
       if (found != kernels_.end()) return found->second;
     }
     // Threads build at the same time; if two build one kernel, the first to finish is kept.
-    const auto built = std::make_shared<const loaded_kernel>(generate(work, how), work.stream->where);
+    const auto built = std::make_shared<const loaded_kernel>(source(), where);
     table evicted;
     const std::lock_guard lock(mutex_);
     if (kernels_.size() >= max_loaded_kernels) evicted.swap(kernels_);
-    return kernels_.emplace(key.bytes(), built).first->second;
+    return kernels_.emplace(key, built).first->second;
   }
 
   void clear() {
@@ -130,8 +130,9 @@ class cuda_fusion final : public fusion_backend {
       how.header.partials = how.header.tickets + max_tickets;
     }
     argument_buffer argument(work, how);
-    gpus_[stream.where.index()].kernels.find(work, how)->launch(stream, how.blocks, how.splits,
-                                                                argument.data());
+    const auto kernel = gpus_[stream.where.index()].kernels.find(kernel_key(work, how).bytes(), stream.where,
+                                                                 [&] { return generate(work, how); });
+    kernel->launch(stream, {how.blocks, how.splits, kernel::block_threads}, argument.data());
   }
 
   std::string compile(job& work, int architecture) override {
@@ -139,7 +140,24 @@ class cuda_fusion final : public fusion_backend {
     return cuda::compile(generate(work, how), architecture);
   }
 
+  void launch(queue& stream, const kernel_source& source, const launch_shape& shape,
+              const void* argument) override {
+    const current_gpu guard(stream.where);
+    const std::string key = fmt::format("{}{}", fmt::ptr(source.library), source.instance);
+    gpus_[stream.where.index()]
+        .kernels.find(key, stream.where, [&] { return text_of(source); })
+        ->launch(stream, shape, argument);
+  }
+
+  std::string compile(const kernel_source& source, int architecture) override {
+    return cuda::compile(text_of(source), architecture);
+  }
+
  private:
+  static std::string text_of(const kernel_source& source) {
+    return fmt::format("{}\n{}\n", source.library, source.instance);
+  }
+
   struct gpu_state {
     std::atomic<int> multiprocessors = 0;
     kernel_table kernels;

@@ -28,6 +28,7 @@ struct driver {
   INGOT_DRIVER_CALL(cuModuleLoadData);
   INGOT_DRIVER_CALL(cuModuleGetFunction);
   INGOT_DRIVER_CALL(cuModuleUnload);
+  INGOT_DRIVER_CALL(cuFuncSetAttribute);
   INGOT_DRIVER_CALL(cuLaunchKernel);
 
   void check(CUresult status, const char* operation) const {
@@ -80,11 +81,16 @@ loaded_kernel::~loaded_kernel() {
   }
 }
 
-void loaded_kernel::launch(const queue& stream, std::int64_t blocks, std::int64_t rows,
-                           void* argument) const {
+void loaded_kernel::launch(const queue& stream, const launch_shape& shape, const void* argument) const {
   const driver& cuda = immortal<driver>();
-  cuda.check(cuda.cuLaunchKernel(function_, blocks, rows, 1, kernel::block_threads, 1, 1, 0, stream.native,
-                                 &argument, nullptr),
+  // A kernel must ask before its static and dynamic shared memory together pass 48 KiB.
+  if (shape.shared_bytes > 0) {
+    cuda.check(cuda.cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                       shape.shared_bytes),
+               "launch");
+  }
+  cuda.check(cuda.cuLaunchKernel(function_, shape.blocks, shape.rows, 1, shape.threads, 1, 1,
+                                 shape.shared_bytes, stream.native, const_cast<void**>(&argument), nullptr),
              "launch");
 }
 

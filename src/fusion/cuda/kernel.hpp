@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/queue.hpp"
+#include "fusion/backend.hpp"
 
 namespace ingot::detail::cuda {
 
@@ -19,7 +19,7 @@ class loaded_kernel {
   ~loaded_kernel();
 
   /// The stream's GPU must be current.
-  void launch(const queue& stream, std::int64_t blocks, std::int64_t rows, void* argument) const;
+  void launch(const queue& stream, const launch_shape& shape, const void* argument) const;
 
  private:
   device where_;
