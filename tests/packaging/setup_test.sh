@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 cp -r "$source_tree/scripts" "$scratch"
 cd "$scratch"
 mkdir bin
-for tool in bash dirname env sed sort; do ln -s "$(command -v "$tool")" bin; done
+for tool in bash dirname env nproc sed sort; do ln -s "$(command -v "$tool")" bin; done
 
 # stand_in NAME: makes a command whose body is standard input.
 stand_in() {
