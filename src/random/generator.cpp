@@ -1,8 +1,12 @@
-#include <cmath>
-
 #include "core/fail.hpp"
+#include "core/shape.hpp"
+#include "core/trace.hpp"
+#include "fusion/evaluate.hpp"
 #include "fusion/pending.hpp"
+#include "ingot/creation.hpp"
 #include "ingot/random.hpp"
+#include "random/backend.hpp"
+#include "random/transforms.hpp"
 
 namespace ingot::random {
 
@@ -10,48 +14,54 @@ using namespace detail;
 
 namespace {
 
-/// Raw bits for an integer type, normals for a floating-point one.
-array draw(const char* operation, const dims& shape, dtype type, device where, std::uint64_t seed,
-           std::uint64_t substream, std::uint64_t& offset) {
-  const constant stream[] = {{{seed, substream}}, {{offset, 0}}};
-  array values = make_generator(operation, opcode::draw, shape, type, where, stream);
-  offset += (values.size() * itemsize(type) + 15) / 16;
-  return values;
-}
-
-void require_floating(const char* operation, dtype type) {
-  if (!is_floating(type)) fail<type_error>(operation, "{} is not a real floating-point type", type);
-}
-
-int significand_bits(dtype type) {
-  if (type == float16) return 11;
-  if (type == bfloat16) return 8;
-  return type == float32 ? 24 : 53;
-}
+std::uint64_t blocks_in(const array& values) { return (values.size() * itemsize(values.dtype()) + 15) / 16; }
 
 }  // namespace
 
+generator::generator(std::uint64_t seed, const generator_options& options)
+    : seed_(seed), substream_(options.substream), offset_(options.offset), engine_(options.engine) {
+  if (engine_ == engine::philox) return;
+  if (engine_ > engine::mtgp32) fail<value_error>("generator", "there is no such engine");
+  if (substream_ != 0) fail<value_error>("generator", "only Philox has substreams; use another seed");
+  load_module(module_id::random_curand);
+}
+
+/// Hands out every Philox block: raw bits for an integer type, normals for a floating-point one.
+array generator::draw_philox(const char* operation, const dims& shape, dtype type, device where) {
+  const constant stream[] = {{{seed_, substream_}}, {{offset_, 0}}};
+  array values = make_generator(operation, opcode::draw, shape, type, where, stream);
+  offset_ += blocks_in(values);
+  return values;
+}
+
+array generator::draw_curand(const char* operation, const dims& shape, dtype type, device where) {
+  refuse_if_recording(operation, "a cuRAND engine keeps its place on the host; use Philox");
+  if (checked_size(operation, shape, type) == 0) return empty(shape, type, where);
+  if (offset_ >> 60 != 0) fail<value_error>(operation, "the offset {} is 2^60 or more", offset_);
+  array values = empty(shape, type, where);
+  queue& stream = current_queue(where);
+  const word_range range{engine_, seed_, offset_ * 4, values.size() * itemsize(type) / 4};
+  load<random_backend>(module_id::random_curand)
+      .generate(operation, stream, range, static_cast<std::uint32_t*>(address_for_write(values, stream)));
+  report_launch(where, {.bytes_written = 4 * range.count},
+                [&] { return fmt::format("cuRAND, {} words", range.count); });
+  offset_ += blocks_in(values);
+  return values;
+}
+
+array generator::words(const char* operation, const dims& shape, dtype type, device where) {
+  return engine_ == engine::philox ? draw_philox(operation, shape, type, where)
+                                   : draw_curand(operation, shape, type, where);
+}
+
+array generator::normals(const char* operation, const dims& shape, dtype type, device where) {
+  if (engine_ == engine::philox) return draw_philox(operation, shape, type, where);
+  fail<value_error>(operation, "only Philox draws normals");
+}
+
 array generator::bits(const dims& shape, dtype type, device where) {
   if (type != uint32 && type != uint64) fail<type_error>("bits", "{} is neither uint32 nor uint64", type);
-  return draw("bits", shape, type, where, seed_, substream_, offset_);
-}
-
-array generator::uniform(const dims& shape, dtype type, device where) {
-  require_floating("uniform", type);
-  const dtype word = type == float64 ? uint64 : uint32;
-  // No more bits than the type holds, so that nothing rounds up to 1.
-  const int kept = significand_bits(type);
-  array top = draw("uniform", shape, word, where, seed_, substream_, offset_) >> (8 * itemsize(word) - kept);
-  // Signed integers convert faster.
-  array values = std::move(top).astype(word == uint64 ? int64 : int32).astype(arithmetic_type(type)) *
-                 std::ldexp(1.0, -kept);
-  return values.dtype() == type ? values : std::move(values).astype(type);
-}
-
-array generator::normal(const dims& shape, dtype type, device where) {
-  require_floating("normal", type);
-  array values = draw("normal", shape, arithmetic_type(type), where, seed_, substream_, offset_);
-  return values.dtype() == type ? values : std::move(values).astype(type);
+  return words("bits", shape, type, where);
 }
 
 }  // namespace ingot::random

@@ -31,11 +31,11 @@ std::vector<std::uint32_t> philox_words(std::uint64_t seed, ig::random::generato
 using draw = ig::array (ig::random::generator::*)(const ig::dims&, ig::dtype, ig::device);
 
 /// Each way of spending the bits of a block.
-constexpr std::pair<draw, ig::dtype> draws[] = {{&ig::random::generator::bits, ig::uint32},
-                                                {&ig::random::generator::uniform, ig::float16},
-                                                {&ig::random::generator::uniform, ig::float64},
-                                                {&ig::random::generator::normal, ig::float32},
-                                                {&ig::random::generator::normal, ig::float64}};
+constexpr draw bits = &ig::random::generator::bits;
+constexpr draw uniform = &ig::random::generator::uniform;
+constexpr draw normal = &ig::random::generator::normal;
+constexpr std::pair<draw, ig::dtype> draws[] = {
+    {bits, ig::uint32}, {uniform, ig::float16}, {uniform, ig::float64}, {normal, ig::float32}, {normal, ig::float64}};
 
 ig::array first_draw(const std::pair<draw, ig::dtype>& kind, const ig::dims& shape,
                      ig::device where = ig::default_device()) {
@@ -164,8 +164,7 @@ GPU_SUITE(PhiloxOnBothDevices);
 
 TEST_P(PhiloxOnBothDevices, GivesTheSameDraws) {
   for (const auto& kind : draws) {
-    const tolerance within{.epsilons = kind.first == &ig::random::generator::normal ? 16.0 : 0.0, .floor = 1};
-    EXPECT_TRUE(matches(first_draw(kind, {100003}), first_draw(kind, {100003}, ig::cpu), within));
+    EXPECT_TRUE(matches(first_draw(kind, {100003}), first_draw(kind, {100003}, ig::cpu)));
   }
 }
 
