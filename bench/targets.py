@@ -68,6 +68,8 @@ TARGETS = [
            recorded={"MatX": 8.9 * US}),
     Target("F3", "a + b on 4096 elements, per call", peers=UNFUSED, limit=4.4 * US,
            recorded={"MatX": 5.4 * US}),
+    Target("F3.replay", "a + b on 4096 elements, per node of a replayed 100", limit=2.2 * US,
+           recorded={"MatX": 5.4 * US}),
     Target("F3.floor", "Launch of an empty kernel", peers=("CUDA",), subject=None, gpu_only=True),
     Target("F4", "Mean payoff of 2^28 normal draws", peers=FUSED, limit=0.74 * MS),
     Target("F5", "Sum of 2^27 float32", peers=UNFUSED, limit=0.185 * MS),

@@ -44,6 +44,24 @@ workload repeated_addition(std::int64_t count) {
   return addition(uniform({count}), uniform({count}), calls_between_waits);
 }
 
+/// The time for each node of a recording of a hundred additions.
+figure replayed_addition(std::int64_t count) {
+  constexpr int nodes = 100;
+  workload work = addition(uniform({count}), uniform({count}));
+  ig::array result;
+  ig::recording additions = ig::record([&result, add = work.call] {
+    for (int i = 0; i < nodes; ++i) result = ig::eval(add());
+  });
+  work.call = [&] {
+    additions.replay();
+    return result;
+  };
+  work.batch = calls_between_waits / nodes;
+  figure each = measure(work);
+  each.value /= nodes;
+  return each;
+}
+
 /// The first call of the formula in this process, whose kernel must come from `source`.
 figure first_call(std::int64_t ig::work_counters::*source) {
   const workload work = formula(large);
@@ -82,6 +100,7 @@ const cases fusion{
     {"F1", [] { return measure(formula(large)); }},
     {"F2", [] { return measure(formula(small, calls_between_waits)); }},
     {"F3", [] { return measure(repeated_addition(small)); }},
+    {"F3.replay", [] { return replayed_addition(small); }},
     {"F4", [] { return measure(monte_carlo(1 << 28)); }},
     {"F5", [] { return measure(summation(uniform({large}))); }},
     {"F6",

@@ -1,13 +1,27 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "core/module.hpp"
 #include "core/queue.hpp"
 
 struct CUevent_st;
+struct CUgraphExec_st;
 
 namespace ingot::detail {
+
+/// Captured work, ready to launch.
+class INGOT_API gpu_graph {
+ public:
+  gpu_graph() = default;
+  gpu_graph(const gpu_graph&) = delete;
+  gpu_graph& operator=(const gpu_graph&) = delete;
+  virtual ~gpu_graph() = default;
+
+  virtual void launch(const queue& work) = 0;
+  virtual CUgraphExec_st* native() const = 0;
+};
 
 /// What the core needs of CUDA. Calls that free never throw, since they also run at exit.
 class INGOT_API gpu_runtime : public backend {
@@ -38,6 +52,9 @@ class INGOT_API gpu_runtime : public backend {
   virtual bool can_access(device where, const void* pointer) = 0;
 
   virtual void copy(const queue& work, void* destination, const void* source, std::size_t bytes) = 0;
+
+  virtual void begin_capture(const queue& work) = 0;
+  virtual std::unique_ptr<gpu_graph> end_capture(const queue& work) = 0;
 
   virtual void push_range(const char* name) = 0;
   virtual void pop_range() = 0;

@@ -56,7 +56,7 @@ array wrap(void* first, dtype type, const dims& shape, const wrap_options& optio
   memory->bytes = size > 0 ? (range->highest - range->lowest + 1) * itemsize(type) : 0;
   memory->release = options.release;
   memory->owner = options.owner;
-  memory->users.write(current_queue(options.device));
+  if (current_queue(options.device).recording == nullptr) memory->users.write(current_queue(options.device));
 
   array result = make_owner(shape, size, type, options.device);
   node& wrapped = node_of(result);
@@ -94,12 +94,14 @@ void reset_peak_memory(device where) {
 }
 
 void trim_memory(device where) {
+  refuse_if_recording("trim_memory", "it waits for the device");
   for (memory_pool* pool : open_pools()) {
     if (pool->where() == where) pool->trim();
   }
 }
 
 void clear_caches() {
+  refuse_if_recording("clear_caches", "it waits for the device");
   clear_module_caches();
   for (memory_pool* pool : open_pools()) pool->trim();
 }

@@ -1,12 +1,14 @@
 #include "core/node.hpp"
 
 #include <algorithm>
+#include <condition_variable>
 #include <new>
 
 #include "core/fail.hpp"
 #include "core/immortal.hpp"
+#include "core/recorder.hpp"
 #include "core/shape.hpp"
-#include "core/static_vector.hpp"
+#include "core/spin_lock.hpp"
 
 namespace ingot::detail {
 namespace {
@@ -17,16 +19,19 @@ constexpr bool keep_spare_nodes = false;
 constexpr bool keep_spare_nodes = true;
 #endif
 
-struct graph_state {
-  std::mutex mutex;
-  std::condition_variable kernel_finished;
+constexpr int max_spare_nodes = 512;
+
+/// Plain data, so that it needs no construction and outlives arrays in static storage.
+struct {
+  spin_lock lock;
   int waiters = 0;
   std::uint64_t visits = 0;
   /// Expressions make and drop nodes in bursts longer than malloc's quick lists.
-  static_vector<void*, 512> spare_nodes;
-};
+  int spare_count = 0;
+  void* spare_nodes[max_spare_nodes] = {};
+} graph;
 
-graph_state& graph() { return immortal<graph_state>(); }
+struct kernel_finished : std::condition_variable_any {};
 
 }  // namespace
 
@@ -42,7 +47,8 @@ void release(node* target) noexcept {
 }
 
 array make_owner(const dims& shape, std::int64_t size, dtype type, device where) {
-  return access::adopt(graph_lock().new_node(shape, size, type, where));
+  const graph_lock lock;
+  return access::adopt(graph_lock::new_node(shape, size, type, where));
 }
 
 array make_view(const array& x, const dims& shape, dims strides, std::int64_t shift) {
@@ -57,18 +63,19 @@ array make_view(const array& x, const dims& shape, dims strides, std::int64_t sh
   return result;
 }
 
-graph_lock::graph_lock() : lock_(graph().mutex) {}
+graph_lock::graph_lock() { graph.lock.lock(); }
 
 graph_lock::~graph_lock() {
-  lock_.unlock();
+  graph.lock.unlock();
   while (freed_ != nullptr) free_block(std::exchange(freed_, freed_->next));
 }
 
 node* graph_lock::new_node(const dims& shape, std::int64_t size, dtype type, device where) {
-  auto& spare = graph().spare_nodes;
-  if (spare.empty()) return new node(shape, size, type, where);
-  node* made = new (spare.back()) node(shape, size, type, where);
-  spare.pop_back();
+  node* made = graph.spare_count == 0 ? new node(shape, size, type, where)
+                                      : new (graph.spare_nodes[--graph.spare_count])
+                                            node(shape, size, type, where);
+  made->made_by = recorder::active();
+  if (made->made_by != nullptr) made->made_by->made.insert(made);
   return made;
 }
 
@@ -84,6 +91,7 @@ void graph_lock::link(node& reader, node* source) {
 }
 
 void graph_lock::unlink_operands(node& reader) {
+  if (reader.formula.function != nullptr) drop(std::exchange(reader.formula.function, nullptr));
   while (reader.formula.operand_count > 0) {
     const edge& operand = reader.formula.operands[--reader.formula.operand_count];
     if (operand.source == nullptr) continue;
@@ -112,26 +120,26 @@ void graph_lock::destroy(node* target) {
   }
   unlink_operands(*target);
   if (target->is_view()) drop(target->owner);
+  if (target->made_by != nullptr) target->made_by->retire(*target);
   if (target->memory != nullptr) target->memory->next = std::exchange(freed_, target->memory);
-  auto& spare = graph().spare_nodes;
-  if (keep_spare_nodes && !spare.full()) {
+  if (keep_spare_nodes && graph.spare_count < max_spare_nodes) {
     target->~node();
-    spare.push_back(target);
+    graph.spare_nodes[graph.spare_count++] = target;
   } else {
     delete target;
   }
 }
 
-std::uint64_t graph_lock::new_visit() { return ++graph().visits; }
+std::uint64_t graph_lock::new_visit() { return ++graph.visits; }
 
 void graph_lock::wait() {
-  ++graph().waiters;
-  graph().kernel_finished.wait(lock_);
-  --graph().waiters;
+  ++graph.waiters;
+  immortal<kernel_finished>().wait(graph.lock);
+  --graph.waiters;
 }
 
 void graph_lock::notify() {
-  if (graph().waiters > 0) graph().kernel_finished.notify_all();
+  if (graph.waiters > 0) immortal<kernel_finished>().notify_all();
 }
 
 }  // namespace ingot::detail

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
+
 #include <cstdint>
-#include <mutex>
+
 #include <string_view>
 
 #include "core/pool.hpp"
 #include "ingot/array.hpp"
+#include "ingot/math_mode.hpp"
 
 // What an array handle points to. A node is an owner, which has memory or a pending expression that will
 // fill it, or a view of an owner. Pending nodes and the owners that they read form one graph.
@@ -37,7 +38,7 @@ enum class node_state : std::uint8_t {
   running,
 };
 
-inline constexpr int max_operands = 3;
+inline constexpr int max_operands = 6;
 
 /// How a pending node gets its values. Guarded by the graph lock.
 struct expression {
@@ -45,8 +46,10 @@ struct expression {
   /// The type that the operands are converted to.
   dtype input;
   std::uint8_t operand_count = 0;
-  edge operands[max_operands];
+  math_mode mode;
   queue* stream;
+  /// For a custom operation, a reference to the node that holds its definition.
+  node* function = nullptr;
   /// Upper bounds on the operations and the inputs of a kernel that evaluates it.
   int operations = 0;
   int inputs = 0;
@@ -54,6 +57,7 @@ struct expression {
   int uses = 0;
   /// What the graph walk numbered `visit` found here.
   int visit_result;
+  edge operands[max_operands];
 };
 
 struct node {
@@ -82,6 +86,8 @@ struct node {
   int pins = 0;
   edge* readers = nullptr;
   std::uint64_t visit = 0;
+  /// The recording that was under way when it was made, until that ends.
+  recorder* made_by = nullptr;
   expression formula;
 
   node(const dims& lengths, std::int64_t count, dtype element_type, device location);
@@ -133,7 +139,7 @@ class graph_lock {
   graph_lock& operator=(const graph_lock&) = delete;
   ~graph_lock();
 
-  node* new_node(const dims& shape, std::int64_t size, dtype type, device where);
+  static node* new_node(const dims& shape, std::int64_t size, dtype type, device where);
   /// Makes `source`, whose reference it takes, the reader's next operand.
   static void link(node& reader, node* source);
   /// Drops a node's operands.
@@ -146,13 +152,12 @@ class graph_lock {
   static std::uint64_t new_visit();
 
   /// Waits until another thread finishes a kernel.
-  void wait();
+  static void wait();
   static void notify();
 
  private:
   void drop(node* target);
 
-  std::unique_lock<std::mutex> lock_;
   block* freed_ = nullptr;
 };
 

@@ -8,12 +8,14 @@
 #include <charconv>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <utility>
 
 #include "core/environment.hpp"
 #include "core/fail.hpp"
 #include "core/gpu_runtime.hpp"
 #include "core/immortal.hpp"
+#include "core/recorder.hpp"
 
 namespace ingot::detail {
 namespace {
@@ -75,6 +77,7 @@ memory_pool::memory_pool(source kind, device where)
     : kind_(kind), where_(where), cache_limit_(cache_limit(where)) {}
 
 block* memory_pool::allocate(std::string_view operation, std::size_t bytes, queue& work) {
+  if (recorder* recording = recorder::active()) return recording->allocate(operation, *this, bytes, work);
   // With no cache, sizes are exact, so that sanitizers see every stray access.
   if (cache_limit_ > 0) bytes = size_class(bytes);
   if (block* cached = take_cached(bytes, work)) {
@@ -85,7 +88,8 @@ block* memory_pool::allocate(std::string_view operation, std::size_t bytes, queu
 
   auto fresh = std::make_unique<block>();
   void* memory = ask_system(bytes, work);
-  if (memory == nullptr) {
+  // Trimming waits for the whole device, which would end a capture.
+  if (memory == nullptr && !recorder::any_open()) {
     trim_memory(where_);
     memory = ask_system(bytes, work);
   }
@@ -176,6 +180,7 @@ void memory_pool::give_to_system(block* list) const noexcept {
   while (list != nullptr) {
     const std::unique_ptr<block> memory(std::exchange(list, list->next));
     try {
+      const recorder::scope paused(nullptr);
       queue& work = current_queue(where_);
       memory->users.write(work);
       switch (kind_) {

@@ -2,11 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
+
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "core/spin_lock.hpp"
 #include "core/usage.hpp"
 #include "ingot/memory.hpp"
 
@@ -54,7 +55,7 @@ class memory_pool {
   source kind_;
   device where_;
   std::int64_t cache_limit_;
-  std::mutex mutex_;
+  spin_lock mutex_;
   std::unordered_map<std::size_t, std::vector<block*>> cached_;
   memory_statistics statistics_;
 };

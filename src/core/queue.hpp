@@ -10,6 +10,8 @@ struct CUevent_st;
 
 namespace ingot::detail {
 
+class recorder;
+
 inline constexpr int max_gpus = 64;
 
 /// The state behind a stream. Queues are never freed, so memory can name its users by plain pointers:
@@ -24,6 +26,8 @@ struct queue {
   /// Whether it is retired, and if so the end of its work. Both are guarded by the queues' mutex.
   bool retired = false;
   CUevent_st* last_work = nullptr;
+  /// Set while the work issued here is being recorded.
+  recorder* recording = nullptr;
   /// Device memory that the fusion back end keeps for the kernels of this queue.
   void* scratch = nullptr;
 };

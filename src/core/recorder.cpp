@@ -1,15 +1,101 @@
+#include "core/recorder.hpp"
+
+#include <algorithm>
+
 #include "core/fail.hpp"
-#include "core/queue.hpp"
 
 namespace ingot::detail {
 namespace {
 
-thread_local bool recording = false;
+thread_local recorder* current = nullptr;
+
+constexpr std::string_view foreign_work = "it is on another device or stream than the recording";
 
 }  // namespace
 
 void refuse_if_recording(std::string_view operation, std::string_view reason) {
-  if (recording) fail<value_error>(operation, "it cannot be recorded, since {}", reason);
+  if (recorder::active() != nullptr) fail<value_error>(operation, "it cannot be recorded, since {}", reason);
+}
+
+recorder::recorder(device where) : stream(*open_queue(where, nullptr, false)), outer_(current_queue(where)) {}
+
+recorder::~recorder() {
+  for (block* memory : spare) free_block(memory);
+  release(stream);
+}
+
+recorder* recorder::on_this_thread() { return current; }
+
+void recorder::activate(recorder* next) {
+  if (current != nullptr) {
+    exchange_current_queue(current->stream.where, &current->outer_);
+    current->stream.recording = nullptr;
+  }
+  current = next;
+  if (current != nullptr) {
+    exchange_current_queue(current->stream.where, &current->stream);
+    current->stream.recording = current;
+  }
+}
+
+recorder::scope::scope(recorder* next) : previous_(current), starts_(next != nullptr) {
+  if (starts_) ++open_count;
+  activate(next);
+}
+
+recorder::scope::~scope() {
+  activate(previous_);
+  if (starts_) --open_count;
+}
+
+block* recorder::allocate(std::string_view operation, memory_pool& pool, std::size_t bytes,
+                          const queue& work) {
+  if (&work != &stream) refuse_if_recording(operation, foreign_work);
+  {
+    const graph_lock lock;
+    const auto fit = std::find_if(spare.begin(), spare.end(), [&](const block* memory) {
+      return memory->pool == &pool && memory->bytes >= bytes &&
+             memory->bytes / 2 <= std::max<std::size_t>(bytes, 256);
+    });
+    if (fit != spare.end()) {
+      block* memory = std::exchange(*fit, spare.back());
+      spare.pop_back();
+      return memory;
+    }
+  }
+  const scope paused(nullptr);
+  return pool.allocate(operation, bytes, outer_);
+}
+
+void recorder::retire(node& target) {
+  made.erase(&target);
+  if (target.memory != nullptr) spare.push_back(std::exchange(target.memory, nullptr));
+}
+
+void recorder::note_use(node& owner, const queue& work, bool writes) {
+  if (&work != &stream) refuse_if_recording("launch", foreign_work);
+  if (owner.made_by == this) return;
+  outside_array& entry = outside[&owner];
+  if (access::get(entry.handle) == nullptr) entry.handle = share(owner);
+  entry.written = entry.written || writes;
+  // On the CPU the work runs now, perhaps on pinned memory that a GPU is still copying.
+  if (stream.where.is_gpu()) return;
+  if (writes) return owner.memory->users.write(outer_);
+  owner.memory->users.read(outer_);
+}
+
+std::uint64_t recorder::note_draw(std::uint64_t& offset, std::uint64_t blocks) {
+  auto use = std::find_if(generators.begin(), generators.end(),
+                          [&](const generator_use& each) { return each.offset == &offset; });
+  if (use == generators.end()) use = generators.insert(use, {&offset, offset, 0});
+  use->count += blocks;
+  return use - generators.begin() + 1;
+}
+
+void recorder::forget_generator(const std::uint64_t& offset) {
+  for (generator_use& use : generators) {
+    if (use.offset == &offset) use.offset = nullptr;
+  }
 }
 
 }  // namespace ingot::detail

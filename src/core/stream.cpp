@@ -45,10 +45,12 @@ device stream::device() const { return queue_->where; }
 CUstream_st* stream::native() const { return queue_->native; }
 
 void stream::synchronize() const {
+  detail::refuse_if_recording("synchronize", "it waits for the device");
   if (queue_->where.is_gpu()) cuda_runtime().synchronize(*queue_);
 }
 
 void stream::wait(const event& point) const {
+  detail::refuse_if_recording("wait", "a recording has one stream");
   if (queue_->where.is_gpu() && point.marker_->native != nullptr) {
     cuda_runtime().wait(*queue_, point.marker_->native);
   } else {
@@ -66,6 +68,7 @@ stream_scope::stream_scope(const stream& current)
 stream_scope::~stream_scope() { detail::exchange_current_queue(current_.device(), previous_); }
 
 event::event(const stream& on) {
+  detail::refuse_if_recording("event", "a recording has one stream");
   auto point = std::make_unique<detail::marker>();
   point->where = on.device();
   if (point->where.is_gpu()) point->native = cuda_runtime().record(*on.queue_, true);

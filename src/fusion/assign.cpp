@@ -61,7 +61,7 @@ bool reads_output_elsewhere(const job& work) {
 /// Gives memory to a pending owner that is about to be overwritten whole, without computing it first.
 void skip_evaluation(node& target) {
   node& owner = *target.owner;
-  if (owner.is_ready() || target.size != owner.size) return;
+  if (owner.is_ready() || target.size != owner.size || recorder::active() != nullptr) return;
   block* memory =
       pool_of(owner.where).allocate("assign", owner.size * itemsize(owner.type), current_queue(owner.where));
   {
@@ -103,7 +103,7 @@ bool try_write(const array& destination, node* source, const constant& fill) {
   kernel.work().accessors[0].address = target.address();
   if (reads_output_elsewhere(kernel.work())) return false;
   queue& stream = current_queue(target.where);
-  target.owner->memory->users.write(stream);
+  use_for_write(*target.owner, stream);
   kernel.run(stream);
   return true;
 }
@@ -114,8 +114,7 @@ void write(std::string_view operation, const array& destination, operand values)
   constant fill{};
   array source;
   if (values.is_number()) {
-    const dtype given = values.number().type();
-    check_writable_as(operation, is_integer(given) ? uint64 : given, target.type);
+    check_writable_as(operation, written_type(values), target.type);
     fill = encode(operation, values.number(), target.type);
   } else {
     source = fit_to(operation, target, std::move(values.values()));

@@ -1,6 +1,7 @@
 #include "fusion/evaluate.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "fusion/fuse_scope.hpp"
@@ -15,24 +16,24 @@ namespace {
 using batch = static_vector<node*, max_outputs>;
 
 /// Waits out other threads' evaluations, and leaves in `roots` those still to do.
-void drop_finished(batch& roots, graph_lock& lock) {
+void drop_finished(batch& roots) {
   const auto in_state = [](node_state state) {
     return [state](const node* root) { return root->state == state; };
   };
-  while (std::any_of(roots.begin(), roots.end(), in_state(node_state::running))) lock.wait();
+  while (std::any_of(roots.begin(), roots.end(), in_state(node_state::running))) graph_lock::wait();
   const node* const* end = std::remove_if(roots.begin(), roots.end(), in_state(node_state::ready));
   while (roots.end() != end) roots.pop_back();
 }
 
 /// Lowers the roots and marks them as running, or returns what must be evaluated first.
 array try_claim(batch& roots, launch& kernel) {
-  graph_lock lock;
-  drop_finished(roots, lock);
+  const graph_lock lock;
+  drop_finished(roots);
   if (roots.empty()) return {};
   int uses = 0;
   for (const node* root : roots) uses = std::max(uses, root->formula.uses);
 
-  lowering lowered(kernel.work(), roots[0]->shape, uses);
+  lowering lowered(kernel.work(), roots[0]->shape, roots[0]->formula.mode, uses);
   for (const node* root : roots) lowered.add_output(root->type, root->shape, root->strides);
   for (node* root : roots) {
     const int value = lowered.value_of(*root);
@@ -45,6 +46,11 @@ array try_claim(batch& roots, launch& kernel) {
 }
 
 void evaluate_batch(batch& roots) {
+  // What was pending before a recording began runs once, now, and is no part of it.
+  std::optional<recorder::scope> paused;
+  const recorder* recording = recorder::active();
+  if (recording != nullptr && !roots.empty() && roots[0]->made_by != recording) paused.emplace(nullptr);
+
   launch kernel;
   for (;;) {
     const array blocker = try_claim(roots, kernel);
@@ -92,7 +98,8 @@ void take_batch(std::vector<node*>& waiting, batch& roots) {
     node* candidate = waiting[i];
     if (!candidate->is_ready() && std::find(roots.begin(), roots.end(), candidate) == roots.end()) {
       if (candidate->where != first.where || candidate->shape != first.shape ||
-          candidate->formula.stream != first.formula.stream) {
+          candidate->formula.stream != first.formula.stream ||
+          candidate->formula.mode != first.formula.mode) {
         continue;
       }
       size.add(*candidate);
@@ -129,8 +136,8 @@ void settle_readers(node& owner, const node* unnamed) {
   for (;;) {
     std::vector<array> readers;
     {
-      graph_lock lock;
-      while (owner.pins > 0) lock.wait();
+      const graph_lock lock;
+      while (owner.pins > 0) graph_lock::wait();
       find_visible_readers(owner, unnamed, readers);
     }
     if (readers.empty()) return;
@@ -142,7 +149,7 @@ const void* address_for_read(const array& x, queue& stream) {
   node& source = node_of(x);
   if (source.size == 0) return nullptr;
   evaluate(source);
-  source.owner->memory->users.read(stream);
+  use_for_read(*source.owner, stream);
   return source.address();
 }
 
@@ -152,7 +159,7 @@ void* address_for_write(const array& x, queue& stream) {
   evaluate(target);
   settle_readers(*target.owner);
   fuse_scope::settle_aliases(*target.owner, nullptr);
-  target.owner->memory->users.write(stream);
+  use_for_write(*target.owner, stream);
   return target.address();
 }
 

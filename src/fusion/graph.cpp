@@ -11,26 +11,6 @@ std::span<const edge> operands_of(const node& pending) {
   return {pending.formula.operands, pending.formula.operand_count};
 }
 
-/// The references to an owner that are not operands of pending nodes.
-int outside_references(const node& owner) {
-  int count = owner.references.load(std::memory_order_acquire);
-  for (const edge* use = owner.readers; use != nullptr; use = use->next)
-    count -= use->source == &owner ? 1 : 0;
-  return count;
-}
-
-/// Appends a handle, unless another thread has just dropped the last one.
-void share_if_alive(node& target, std::vector<array>& found) {
-  found.emplace_back();
-  for (int count = target.references; count > 0;) {
-    if (target.references.compare_exchange_weak(count, count + 1)) {
-      found.back() = access::adopt(&target);
-      return;
-    }
-  }
-  found.pop_back();
-}
-
 void collect_readers(const node& owner, const node* unnamed, std::uint64_t visit, std::vector<array>& found) {
   for (const edge* use = owner.readers; use != nullptr; use = use->next) {
     node& reader = *use->reader;
@@ -57,6 +37,24 @@ void collect_held(const node& pending, std::uint64_t visit, std::vector<array>& 
 }
 
 }  // namespace
+
+int outside_references(const node& owner) {
+  int count = owner.references.load(std::memory_order_acquire);
+  for (const edge* use = owner.readers; use != nullptr; use = use->next)
+    count -= use->source == &owner ? 1 : 0;
+  return count;
+}
+
+void share_if_alive(node& target, std::vector<array>& found) {
+  found.emplace_back();
+  for (int count = target.references; count > 0;) {
+    if (target.references.compare_exchange_weak(count, count + 1)) {
+      found.back() = access::adopt(&target);
+      return;
+    }
+  }
+  found.pop_back();
+}
 
 void size_counter::add(node& source) {
   if (std::exchange(source.visit, visit_) == visit_) return;

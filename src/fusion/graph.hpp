@@ -9,6 +9,12 @@
 // they fill must outlive it, since dropping a handle takes it.
 namespace ingot::detail {
 
+/// The references to an owner that are not operands of pending nodes.
+int outside_references(const node& owner);
+
+/// Appends a handle, unless another thread has just dropped the last one.
+void share_if_alive(node& target, std::vector<array>& found);
+
 /// The size of the kernel that would evaluate some pending nodes, with what they share counted once.
 class size_counter {
  public:

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "core/fail.hpp"
+#include "fusion/custom.hpp"
 
 namespace ingot::detail {
 namespace {
@@ -108,8 +109,9 @@ traffic traffic_of(const job& work) {
 std::string describe(const job& work) {
   std::string steps;
   for (const instruction& step : work.program) {
-    if (step.op != opcode::load && step.op != opcode::constant)
-      steps += fmt::format("{} ", info(step.op).name);
+    if (step.op == opcode::load || step.op == opcode::constant) continue;
+    steps += step.op == opcode::custom ? work.functions[step.arguments[0]]->name : info(step.op).name;
+    steps += ' ';
   }
   if (work.reduction) {
     steps += fmt::format("{} ", name_of(work.reduction->kind));

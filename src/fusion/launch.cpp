@@ -26,7 +26,9 @@ void launch::unpin(graph_lock& lock) {
 }
 
 void launch::run(queue& stream) {
-  for (node* owner : pinned_) owner->memory->users.read(stream);
+  for (node* owner : pinned_) {
+    if (owner->size > 0) use_for_read(*owner, stream);
+  }
   work_.stream = &stream;
   work_.simplify_axes();
   report_launch(stream.where, traffic_of(work_), [&] { return describe(work_); });

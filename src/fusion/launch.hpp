@@ -27,7 +27,8 @@ class launch {
       array blocker;
       {
         const graph_lock lock;
-        lowering lowered(work_, shape, subject != nullptr ? subject->owner->formula.uses : 0);
+        lowering lowered(work_, shape, current_math_mode(),
+                         subject != nullptr ? subject->owner->formula.uses : 0);
         const int value = build(lowered);
         if (value != lowering::blocked) {
           work_.results.push_back(static_cast<std::uint16_t>(value));
@@ -50,7 +51,7 @@ class launch {
 
  private:
   job work_;
-  static_vector<node*, max_accessors> pinned_;
+  static_vector<node*, max_sources> pinned_;
 };
 
 }  // namespace ingot::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/shape.hpp"
+#include "fusion/pending.hpp"
 
 namespace ingot::detail {
 namespace {
@@ -19,19 +20,29 @@ bool only_generates(const node& owner) {
   });
 }
 
+/// A fill or a position, which no math mode changes.
+bool is_exact_leaf(const node& owner) {
+  const expression& formula = owner.formula;
+  return formula.op == opcode::index ||
+         (formula.op == opcode::convert && formula.operands[0].source == nullptr);
+}
+
 }  // namespace
 
 bool is_cheap_generator(const node& owner) {
   return owner.formula.operations <= max_generator_operations && only_generates(owner);
 }
 
-lowering::lowering(job& work, const dims& shape, int root_uses)
+lowering::lowering(job& work, const dims& shape, math_mode mode, int root_uses)
     : work_(work), shape_(shape), root_uses_(root_uses) {
   work.lengths.clear();
   work.program.clear();
   work.results.clear();
   work.accessors.clear();
   work.constants.clear();
+  work.functions.clear();
+  work.call_arguments.clear();
+  work.mode = mode;
   for (const std::int64_t length : shape) work.lengths.push_back(length);
 }
 
@@ -68,6 +79,18 @@ int lowering::operand_value(node& source, const layout* positions, const frame* 
   return value;
 }
 
+/// Whether a pending source is to be evaluated by a kernel of its own, and then read.
+bool lowering::must_stand_alone(const node& source) const {
+  const node& owner = *source.owner;
+  // A replay must see what is later written there.
+  if (recording_ != nullptr && owner.made_by != recording_) return true;
+  if (owner.formula.mode != work_.mode && !is_exact_leaf(owner)) return true;
+  // Other views of the same array, as in a stencil, would each compute it again.
+  const bool shared_view = source.is_view() && owner.references.load(std::memory_order_relaxed) > 1;
+  const bool overused = owner.formula.uses - root_uses_ >= max_recomputations;
+  return (shared_view || overused) && !is_cheap_generator(owner);
+}
+
 int lowering::compute(node& source, const layout* positions, const frame* inside) {
   node& owner = *source.owner;
   if (owner.is_ready()) {
@@ -79,10 +102,7 @@ int lowering::compute(node& source, const layout* positions, const frame* inside
     return emit(opcode::load, source.type, input);
   }
 
-  // Other views of the same array, as in a stencil, would each compute it again.
-  const bool shared_view = source.is_view() && owner.references.load(std::memory_order_relaxed) > 1;
-  const bool overused = owner.formula.uses - root_uses_ >= max_recomputations;
-  if ((shared_view || overused) && !is_cheap_generator(owner)) return block_on(owner);
+  if (must_stand_alone(source)) return block_on(owner);
   if (!source.is_view()) return formula_value(owner, positions, inside);
 
   const frame view{&owner, ++frames_};
@@ -98,7 +118,8 @@ int lowering::formula_value(node& source, const layout* positions, const frame* 
 
   int arguments[max_operands] = {};
   for (int i = 0; i < formula.operand_count; ++i) {
-    const dtype wanted = formula.op == opcode::where && i == 0 ? boolean : formula.input;
+    const dtype wanted =
+        signature{formula.op, formula.input, source.type, formula.function}.type_of_operand(i);
     node* operand = formula.operands[i].source;
     if (operand == nullptr) {
       arguments[i] = constant_value(formula.operands[i].value, wanted);
@@ -114,7 +135,16 @@ int lowering::formula_value(node& source, const layout* positions, const frame* 
     if (arguments[i] == blocked) return blocked;
   }
   if (formula.op == opcode::convert) return arguments[0];
+  if (formula.op == opcode::custom)
+    return call(*formula.function, source.type, arguments, formula.operand_count);
   return apply(formula.op, source.type, arguments, formula.operand_count);
+}
+
+int lowering::call(node& function, dtype result, const int* arguments, int count) {
+  sources_.push_back(&function);
+  const int first = work_.call_arguments.size();
+  for (int i = 0; i < count; ++i) work_.call_arguments.push_back(static_cast<std::uint16_t>(arguments[i]));
+  return emit(opcode::custom, result, work_.functions.push_back(&definition_in(function)), first, count);
 }
 
 int lowering::generated_value(const node& source, const layout* positions) {
@@ -123,6 +153,7 @@ int lowering::generated_value(const node& source, const layout* positions) {
   const int first_word = work_.constants.push_back(source.formula.operands[0].value.words[0]);
   work_.constants.push_back(source.formula.operands[0].value.words[1]);
   work_.constants.push_back(source.formula.operands[1].value.words[0]);
+  work_.constants.push_back(source.formula.operands[1].value.words[1]);
   return emit(opcode::draw, source.type, position, first_word);
 }
 

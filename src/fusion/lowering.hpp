@@ -1,11 +1,15 @@
 #pragma once
 
 #include "core/node.hpp"
+#include "core/recorder.hpp"
 #include "core/static_vector.hpp"
 #include "fusion/job.hpp"
 #include "fusion/layout.hpp"
 
 namespace ingot::detail {
+
+/// A job holds on to its inputs and its custom functions.
+inline constexpr int max_sources = max_accessors + max_operations + max_outputs;
 
 /// Flattens expressions into a job. Use it under the graph lock.
 class lowering {
@@ -14,7 +18,7 @@ class lowering {
   static constexpr int blocked = -1;
 
   /// `root_uses` is how often the expressions asked for have been computed before.
-  lowering(job& work, const dims& shape, int root_uses);
+  lowering(job& work, const dims& shape, math_mode mode, int root_uses);
 
   /// Adds an output. All come before the first value. Its address is set later.
   void add_output(dtype type, const dims& output_shape, const dims& strides);
@@ -48,6 +52,8 @@ class lowering {
   int compute(node& source, const layout* positions, const frame* inside);
   int formula_value(node& source, const layout* positions, const frame* inside);
   int generated_value(const node& source, const layout* positions);
+  int call(node& function, dtype result, const int* arguments, int count);
+  bool must_stand_alone(const node& source) const;
   int apply(opcode op, dtype result, int* arguments, int count);
   int emit(opcode op, dtype type, int a, int b = 0, int c = 0);
   int add_accessor(const node& source, const layout* positions);
@@ -57,10 +63,11 @@ class lowering {
   job& work_;
   const dims& shape_;
   int root_uses_;
+  const recorder* recording_ = recorder::active();
   std::uint64_t visit_ = graph_lock::new_visit();
   int frames_ = 0;
   node* blocker_ = nullptr;
-  static_vector<node*, max_accessors> sources_;
+  static_vector<node*, max_sources> sources_;
   static_vector<node*, max_instructions> inlined_;
   static_vector<remembered, max_instructions> in_frames_;
 };

@@ -66,6 +66,8 @@ enum class opcode : std::uint8_t {
   /// Philox output for that position: raw bits in uint32 and uint64, normals in float32 and float64.
   draw,
   convert,
+  /// A call of a custom_function.
+  custom,
   INGOT_OPERATIONS(INGOT_ENUMERATOR)
 };
 
@@ -126,6 +128,7 @@ inline constexpr operation_info operation_table[] = {{"load", 0, types::everythi
                                                      {"index", 0, types::everything, typing::common, 1},
                                                      {"draw", 0, types::everything, typing::common, 20},
                                                      {"convert", 1, types::everything, typing::common, 1},
+                                                     {"custom", 0, types::everything, typing::common, 12},
                                                      INGOT_OPERATIONS(INGOT_OPERATION_ROW)};
 
 constexpr const operation_info& info(opcode op) { return operation_table[static_cast<int>(op)]; }

@@ -20,13 +20,15 @@ std::atomic<bool>& fusion_switch() {
   return enabled;
 }
 
-node& new_pending(graph_lock& lock, const signature& types, const dims& shape, std::int64_t size,
-                  queue& stream) {
-  node& made = *lock.new_node(shape, size, types.result, stream.where);
+node& new_pending(const signature& types, const dims& shape, std::int64_t size, queue& stream) {
+  node& made = *graph_lock::new_node(shape, size, types.result, stream.where);
   made.state.store(node_state::pending, std::memory_order_relaxed);
   made.formula.op = types.op;
   made.formula.input = types.input;
+  made.formula.mode = current_math_mode();
   made.formula.stream = &stream;
+  made.formula.function = types.function;
+  if (types.function != nullptr) retain(types.function);
   made.formula.operations = 1;
   return made;
 }
@@ -66,7 +68,7 @@ array make_pending(std::string_view operation, const signature& types, std::span
   bool at_once = why == purpose::result && !fusion_enabled();
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (operands[i]->is_number()) {
-      constants[i] = encode(operation, operands[i]->number(), types.input);
+      constants[i] = encode(operation, operands[i]->number(), types.type_of_operand(static_cast<int>(i)));
       continue;
     }
     const node& source = node_of(operands[i]->values());
@@ -93,8 +95,8 @@ array make_pending(std::string_view operation, const signature& types, std::span
   array result;
   bool may_be_oversized = false;
   {
-    graph_lock lock;
-    node& made = new_pending(lock, types, *shape, size, stream);
+    const graph_lock lock;
+    node& made = new_pending(types, *shape, size, stream);
     result = access::adopt(&made);
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (operands[i]->is_number()) {
@@ -121,8 +123,8 @@ array make_generator(std::string_view operation, opcode op, const dims& shape, d
   queue& stream = current_queue(where);
   array result;
   {
-    graph_lock lock;
-    node& made = new_pending(lock, {op, type, type}, shape, size, stream);
+    const graph_lock lock;
+    node& made = new_pending({op, type, type}, shape, size, stream);
     result = access::adopt(&made);
     for (const constant& value : constants) add_constant(made, value);
   }

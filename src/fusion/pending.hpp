@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/node.hpp"
+#include "fusion/custom.hpp"
 #include "fusion/ops.hpp"
 
 // Makes pending arrays. `operation` names the caller in errors.
@@ -22,7 +23,21 @@ struct signature {
   /// The type that the operands are converted to.
   dtype input;
   dtype result;
+  /// For a custom operation, the node that holds its definition.
+  node* function = nullptr;
+
+  dtype type_of_operand(int i) const {
+    if (function != nullptr) return definition_in(*function).host.parameters[i];
+    return op == opcode::where && i == 0 ? boolean : input;
+  }
 };
+
+/// The type that an operand counts as when it is written somewhere. An integer counts as unsigned, which any
+/// integer type takes; its range is checked when it is encoded.
+inline dtype written_type(const operand& x) {
+  if (!x.is_number()) return x.values().dtype();
+  return is_integer(x.number().type()) ? uint64 : x.number().type();
+}
 
 /// The operation on broadcast operands, at least one of which is an array. It takes their handles.
 array make_pending(std::string_view operation, const signature& types, std::span<operand* const> operands,

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/gpu_runtime.hpp"
+#include "core/recorder.hpp"
 #include "core/shape.hpp"
 #include "core/trace.hpp"
 #include "fusion/assign.hpp"
@@ -44,6 +45,7 @@ void copy_bytes(queue& stream, void* destination, const void* source, std::int64
 
 /// Both are contiguous, of one shape and type, not empty, and on different devices.
 void transfer(const array& target, const array& source) {
+  refuse_if_recording("copy", "it moves data between devices");
   queue& stream = current_queue(target.device().is_gpu() ? target.device() : source.device());
   evaluate(node_of(source));
   evaluate(node_of(target));
@@ -65,6 +67,16 @@ void* detail::host_bytes(const array& fresh) { return address_for_write(fresh, c
 
 array detail::from_host(const void* values, const dims& shape, dtype stored, std::optional<dtype> type,
                         device where) {
+  if (recorder* recording = recorder::active()) {
+    // The values are uploaded once, and each replay starts from a copy.
+    array uploaded;
+    {
+      const recorder::scope paused(nullptr);
+      uploaded = from_host(values, shape, stored, type, where);
+    }
+    if (uploaded.size() > 0) recording->outside[&node_of(uploaded)] = {.handle = uploaded, .constant = true};
+    return uploaded.copy();
+  }
   const dtype wanted = type.value_or(stored);
   check_conversion("asarray", stored, wanted);
   array result = allocate_array("asarray", shape, wanted, pool_of(where));
@@ -94,6 +106,7 @@ void copy_to(array target, const array& source) {
 }
 
 array array::to(ingot::device where, const transfer_options& options) const {
+  if (where != device() || options.pinned) refuse_if_recording("to", "it moves data between devices");
   if (options.pinned && where.is_gpu()) fail<value_error>("to", "only memory on the CPU can be pinned");
   if (where == device() && !options.pinned) return copy();
   array result = allocate_array("to", shape(), dtype(), options.pinned ? pinned_pool() : pool_of(where));
@@ -102,6 +115,7 @@ array array::to(ingot::device where, const transfer_options& options) const {
 }
 
 void array::read_item(void* destination, ingot::dtype type) const {
+  refuse_if_recording("item", "it waits for the device");
   if (size() != 1) fail<shape_error>("item", "shape {} does not hold exactly one element", shape());
   check_conversion("item", dtype(), type);
   // Converting one element on the CPU saves a kernel.
@@ -109,6 +123,7 @@ void array::read_item(void* destination, ingot::dtype type) const {
 }
 
 void array::read_all(void* destination, ingot::dtype type) const {
+  refuse_if_recording("to_vector", "it waits for the device");
   check_conversion("to_vector", dtype(), type);
   if (size() == 0) return;
   evaluate(node_of(*this));

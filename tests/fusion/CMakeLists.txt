@@ -1,6 +1,7 @@
 target_sources(ingot_tests PRIVATE
   cast_test.cpp
   complex_test.cpp
+  custom_test.cpp
   deferral_test.cpp
   elementwise_table.cpp
   elementwise_test.cpp
@@ -11,6 +12,7 @@ target_sources(ingot_tests PRIVATE
   property_test.cpp
   reduction_accuracy_test.cpp
   reduction_test.cpp
+  replay_test.cpp
   write_test.cpp)
 
 # The other tests use the widest instruction set that the machine has.

@@ -41,7 +41,8 @@ class Generator : public testing::Test {
 
 ig::array every_operation(const ig::array& a, const ig::array& b) {
   const ig::dtype type = a.dtype();
-  ig::array all = ig::where(a == b, a + b, ig::conj(a) * b) + ig::abs(a) + ig::real(a) + ig::imag(a) + (a != b);
+  ig::array all =
+      ig::where(a == b, a + b, ig::conj(a) * b) + ig::abs(a) + ig::real(a) + ig::imag(a) + (a != b);
   if (type != ig::boolean) all = all + (a - b) + -a;
   if (!ig::is_complex(type)) {
     all = all + ig::minimum(a, b) + ig::maximum(a, b) + (a < b) + (a <= b) + (a > b) + (a >= b) + ig::erf(a);
@@ -88,6 +89,17 @@ TEST_F(Generator, EveryReducerAlongAndAcrossRows) {
       expect_compiles([&] { return ig::min(x, {.axis = axis}); });
       expect_compiles([&] { return ig::argmax(x, {.axis = axis}); });
     }
+  }
+}
+
+TEST_F(Generator, CustomFunctionsAndMathModes) {
+  const ig::custom_function bump("bump",
+                                 "float bump(float x, int32_t n) { return n > 0 ? expf(x) : -INFINITY; }",
+                                 [](float x, int /*n*/) { return x; });
+  for (const ig::math_mode mode : {ig::math_mode{}, {.fast = true}, {.flush_to_zero = true}}) {
+    const ig::math_scope scope(mode);
+    const ig::array x = stored({40}, ig::float32);
+    expect_compiles([&] { return ig::sum(bump(bump(x, 1) / x, 2)); });
   }
 }
 

@@ -23,6 +23,34 @@ void* unless_out_of_memory(cudaError_t status, void* memory) {
   return memory;
 }
 
+class cuda_graph final : public gpu_graph {
+ public:
+  cuda_graph() = default;
+  cuda_graph(const cuda_graph&) = delete;
+  cuda_graph& operator=(const cuda_graph&) = delete;
+  ~cuda_graph() override {
+    if (ready_ != nullptr) cudaGraphExecDestroy(ready_);
+    if (captured_ != nullptr) cudaGraphDestroy(captured_);
+  }
+
+  void take_capture(const queue& work) {
+    check(cudaStreamEndCapture(work.native, &captured_), "record");
+    check(cudaGraphInstantiate(&ready_, captured_), "record");
+  }
+
+  void launch(const queue& work) override {
+    const current_gpu guard(work.where);
+    check(cudaGraphLaunch(ready_, work.native), "replay");
+  }
+
+  cudaGraphExec_t native() const override { return ready_; }
+
+ private:
+  /// Kept because updates name its nodes.
+  cudaGraph_t captured_ = nullptr;
+  cudaGraphExec_t ready_ = nullptr;
+};
+
 class cuda_backend final : public gpu_runtime {
  public:
   cuda_backend() {
@@ -131,6 +159,19 @@ class cuda_backend final : public gpu_runtime {
   void copy(const queue& work, void* destination, const void* source, std::size_t bytes) override {
     const current_gpu guard(work.where);
     check(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, work.native), "copy");
+  }
+
+  void begin_capture(const queue& work) override {
+    const current_gpu guard(work.where);
+    // Relaxed, since kernels are loaded and memory is allocated along the way.
+    check(cudaStreamBeginCapture(work.native, cudaStreamCaptureModeRelaxed), "record");
+  }
+
+  std::unique_ptr<gpu_graph> end_capture(const queue& work) override {
+    const current_gpu guard(work.where);
+    auto graph = std::make_unique<cuda_graph>();
+    graph->take_capture(work);
+    return graph;
   }
 
   void push_range(const char* name) override { nvtxRangePushA(name); }

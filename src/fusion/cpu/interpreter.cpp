@@ -4,6 +4,9 @@
 
 #include <utility>
 
+#include "fusion/cpu/flush_scope.hpp"
+#include "fusion/custom.hpp"
+
 namespace ingot::detail::host {
 namespace {
 
@@ -33,20 +36,28 @@ void schedule::classify() {
   for (const instruction& code : work_.program) {
     const auto self = static_cast<std::uint16_t>(steps_.size());
     step& next = steps_.grow();
-    next = {.kernel = nullptr, .offset = 0, .varying = false, .varying_operands = 0, .last_use = self};
+    next = {.kernel = nullptr,
+            .offset = 0,
+            .varying = false,
+            .flushes = false,
+            .varying_operands = 0,
+            .last_use = self};
     if (uses_accessor(code.op)) {
       const tile_strides strides = tiles_.strides_of(work_.accessors[code.arguments[0]]);
       next.varying = strides.column != 0 || (strides.row != 0 && shape.rows > 1);
     }
-    const int arity = info(code.op).arity;
-    if (arity == 0) continue;
-    for (int i = 0; i < arity; ++i) {
-      step& operand = steps_[code.arguments[i]];
+    const auto operands = work_.operands_of(code);
+    if (operands.empty()) continue;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      step& operand = steps_[operands[i]];
       operand.last_use = self;
       next.varying_operands |= operand.varying ? 1U << i : 0;
     }
     next.varying = next.varying_operands != 0;
-    const dtype input = work_.program[code.arguments[arity - 1]].type;
+    const dtype input = work_.program[operands.back()].type;
+    next.flushes =
+        work_.mode.flush_to_zero && (real_type(input) == float32 || real_type(code.type) == float32);
+    if (code.op == opcode::custom) continue;
     next.kernel =
         code.op == opcode::convert ? set.conversion(code.type, input) : set.operation(code.op, input);
   }
@@ -62,8 +73,7 @@ void schedule::assign_registers() {
     const instruction& code = work_.program[self];
     step& current = steps_[self];
     const auto release_operands = [&](bool same_size) {
-      for (int i = 0; i < info(code.op).arity; ++i) {
-        const std::uint16_t operand = code.arguments[i];
+      for (const std::uint16_t operand : work_.operands_of(code)) {
         if (!steps_[operand].varying || steps_[operand].last_use != self) continue;
         if ((itemsize(work_.program[operand].type) == itemsize(code.type)) != same_size) continue;
         steps_[operand].last_use = 0;
@@ -111,6 +121,11 @@ void interpreter::execute(const tile& at, std::byte* last_target) {
     std::byte* target = self == last && last_target != nullptr ? last_target : scratch_ + step.offset;
     const std::int64_t count = step.varying ? padded(at.shape.size()) : plan_.uniform_count_;
     values_[self] = target;
+    const flush_scope flushing(step.flushes);
+    if (code.op == opcode::custom) {
+      call(code, step.varying_operands, count, target);
+      continue;
+    }
     if (step.kernel != nullptr) {
       // Unused operands name instruction 0, which has a value.
       step.kernel(target, values_[code.arguments[0]], values_[code.arguments[1]], values_[code.arguments[2]],
@@ -132,6 +147,16 @@ void interpreter::execute(const tile& at, std::byte* last_target) {
                                {1, spare});
     }
   }
+}
+
+void interpreter::call(const instruction& code, unsigned varying, std::int64_t count,
+                       std::byte* target) const {
+  static_assert(custom_lanes == lanes);
+  const void* arguments[max_custom_arguments];
+  const auto operands = work_.operands_of(code);
+  for (std::size_t i = 0; i < operands.size(); ++i) arguments[i] = values_[operands[i]];
+  const host_function& function = work_.functions[code.arguments[0]]->host;
+  function.loop(function.callable, target, arguments, varying, count);
 }
 
 const std::byte* interpreter::load(const accessor& input, const tile& at, bool varying,

@@ -21,6 +21,7 @@ class schedule {
     std::uint32_t offset;
     /// If false, it has one value over a tile, held uniform_count_ times.
     bool varying;
+    bool flushes;
     std::uint8_t varying_operands;
     /// The last instruction that reads it; past the end for a result.
     std::uint16_t last_use;
@@ -51,6 +52,7 @@ class interpreter {
   /// `last_target`, if given, takes the last instruction's values in place of its register.
   void execute(const tile& at, std::byte* last_target);
   const std::byte* load(const accessor& input, const tile& at, bool varying, std::byte* target) const;
+  void call(const instruction& code, unsigned varying, std::int64_t count, std::byte* target) const;
   void count_off(const accessor& index, const tile& at, tile_shape shape, std::byte* target) const;
   void draw(const instruction& code, const tile& at, tile_shape shape, std::byte* target) const;
 

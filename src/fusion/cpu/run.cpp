@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "fusion/backend.hpp"
+#include "fusion/cpu/flush_scope.hpp"
 #include "fusion/cpu/interpreter.hpp"
 
 namespace ingot::detail {
@@ -116,6 +117,7 @@ class reduction_run {
   }
 
   void absorb(const tile& at, const std::byte* values, std::byte* states) const {
+    const flush_scope flushing(work_.mode.flush_to_zero && real_type(type_) == float32);
     const bool indexed = is_indexed(step_.kind);
     const accessor& position = work_.accessors[step_.position_accessor];
     const std::int64_t first = indexed ? tiles_.offset_of(position, at) : 0;

@@ -12,6 +12,7 @@
 
 #include "core/cuda/check.hpp"
 #include "core/environment.hpp"
+#include "core/recorder.hpp"
 #include "fusion/cuda/compiler.hpp"
 #include "fusion/cuda/generator.hpp"
 #include "fusion/cuda/kernel.hpp"
@@ -53,7 +54,7 @@ class kernel_table {
   using table =
       std::unordered_map<std::string, std::shared_ptr<const loaded_kernel>, text_hash, std::equal_to<>>;
 
-  std::mutex mutex_;
+  spin_lock mutex_;
   table kernels_;
 };
 
@@ -80,7 +81,8 @@ class argument_buffer {
     if (work.constants.empty()) words_.push_back(0);
   }
 
-  void* data() { return words_.begin(); }
+  /// The constants come last.
+  std::span<const std::uint64_t> words() const { return {words_.begin(), words_.end()}; }
 
  private:
   template <class T>
@@ -92,6 +94,31 @@ class argument_buffer {
 
   static_vector<std::uint64_t, 8 + (3 + max_accessors) * (max_axes + 1) + max_constants> words_;
 };
+
+/// Has each replay move the draws of the kernel just captured on to their generators' next blocks.
+void advance_draws_on_replay(const job& work, const loaded_kernel& kernel, const launch_shape& shape,
+                             std::span<const std::uint64_t> argument) {
+  // A draw's constants are its seed, substream, first block and the recorder's tag.
+  std::vector<std::size_t> first_blocks;
+  for (const instruction& code : work.program) {
+    if (code.op != opcode::draw || work.constants[code.arguments[1] + 3] == 0) continue;
+    first_blocks.push_back(argument.size() - work.constants.size() + code.arguments[1] + 2);
+  }
+  if (first_blocks.empty()) return;
+
+  cudaStreamCaptureStatus status{};
+  const cudaGraphNode_t* latest = nullptr;
+  std::size_t count = 0;
+  check(cudaStreamGetCaptureInfo(work.stream->native, &status, nullptr, nullptr, &latest, nullptr, &count),
+        "record");
+  recorder& notes = *work.stream->recording;
+  notes.updates.emplace_back([&notes, &kernel, shape, first_blocks, node = latest[0],
+                              recorded = std::vector(argument.begin(), argument.end())](CUgraphExec graph) {
+    std::vector<std::uint64_t> words = recorded;
+    for (const std::size_t at : first_blocks) words[at] += notes.generators[words[at + 1] - 1].shift;
+    kernel.update(graph, node, shape, words.data());
+  });
+}
 
 /// Names a kernel on a profiler's timeline, if a profiler is attached.
 class launch_range {
@@ -130,23 +157,30 @@ class cuda_fusion final : public fusion_backend {
       how.header.partials = how.header.tickets + max_tickets;
     }
     argument_buffer argument(work, how);
-    const auto kernel = gpus_[stream.where.index()].kernels.find(kernel_key(work, how).bytes(), stream.where,
-                                                                 [&] { return generate(work, how); });
-    kernel->launch(stream, {how.blocks, how.splits, kernel::block_threads}, argument.data());
+    const auto kernel =
+        gpus_[stream.where.index()].kernels.find(kernel_key(work, how).bytes(), stream.where, [&] {
+          return translation_unit{generate(work, how), work.mode};
+        });
+    const launch_shape shape{how.blocks, how.splits, kernel::block_threads};
+    kernel->launch(stream, shape, argument.words().data());
+    if (stream.recording == nullptr) return;
+    stream.recording->kept.push_back(kernel);
+    advance_draws_on_replay(work, *kernel, shape, argument.words());
   }
 
   std::string compile(job& work, int architecture) override {
     const plan how(work, 1);
-    return cuda::compile(generate(work, how), architecture);
+    return cuda::compile({generate(work, how), work.mode}, architecture);
   }
 
   void launch(queue& stream, const kernel_source& source, const launch_shape& shape,
               const void* argument) override {
     const current_gpu guard(stream.where);
     const std::string key = fmt::format("{}{}", fmt::ptr(source.library), source.instance);
-    gpus_[stream.where.index()]
-        .kernels.find(key, stream.where, [&] { return text_of(source); })
-        ->launch(stream, shape, argument);
+    const auto kernel =
+        gpus_[stream.where.index()].kernels.find(key, stream.where, [&] { return text_of(source); });
+    kernel->launch(stream, shape, argument);
+    if (stream.recording != nullptr) stream.recording->kept.push_back(kernel);
   }
 
   std::string compile(const kernel_source& source, int architecture) override {
@@ -154,8 +188,8 @@ class cuda_fusion final : public fusion_backend {
   }
 
  private:
-  static std::string text_of(const kernel_source& source) {
-    return fmt::format("{}\n{}\n", source.library, source.instance);
+  static translation_unit text_of(const kernel_source& source) {
+    return {fmt::format("{}\n{}\n", source.library, source.instance)};
   }
 
   struct gpu_state {

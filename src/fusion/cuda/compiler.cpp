@@ -15,9 +15,14 @@ void check(nvrtcResult status) {
   if (status != NVRTC_SUCCESS) fail<device_error>("compile", "NVRTC failed: {}", nvrtcGetErrorString(status));
 }
 
-std::vector<std::string> options_for(int architecture) {
-  // Without contraction, each operation rounds as it would alone. --minimal leaves out built-in headers.
-  return {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++17", "--fmad=false", "--minimal"};
+std::vector<std::string> options_for(math_mode mode, int architecture) {
+  // --minimal leaves out built-in headers. Without contraction, each operation rounds as it would alone.
+  return {fmt::format("--gpu-architecture=sm_{}", architecture),
+          "--std=c++17",
+          "--minimal",
+          "--device-as-default-execution-space",
+          mode.fast ? "--use_fast_math" : "--fmad=false",
+          fmt::format("--ftz={}", mode.flush_to_zero)};
 }
 
 /// The text that NVRTC gives through a size call and a content call.
@@ -39,24 +44,24 @@ std::string compiler_version() {
   return fmt::format("NVRTC {}.{}", major, minor);
 }
 
-std::string compilation_key(const std::string& source, int architecture) {
-  return fmt::format("{} {} {}\n{}", compiler_version(), fmt::join(options_for(architecture), " "),
-                     kernel_headers_hash, source);
+std::string compilation_key(const translation_unit& unit, int architecture) {
+  return fmt::format("{} {} {}\n{}", compiler_version(), fmt::join(options_for(unit.mode, architecture), " "),
+                     kernel_headers_hash, unit.source);
 }
 
-std::string compile(const std::string& source, int architecture) {
+std::string compile(const translation_unit& unit, int architecture) {
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source.c_str(), "fused.cu", std::size(kernel_headers_names),
+  check(nvrtcCreateProgram(&program, unit.source.c_str(), "fused.cu", std::size(kernel_headers_names),
                            kernel_headers_texts, kernel_headers_names));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> cleanup(&program, nvrtcDestroyProgram);
 
-  const std::vector<std::string> options = options_for(architecture);
+  const std::vector<std::string> options = options_for(unit.mode, architecture);
   std::vector<const char*> pointers;
   pointers.reserve(options.size());
   for (const std::string& option : options) pointers.push_back(option.c_str());
   if (nvrtcCompileProgram(program, static_cast<int>(pointers.size()), pointers.data()) != NVRTC_SUCCESS) {
-    fail<device_error>("compile", "NVRTC refused a kernel:\n{}\n{}",
-                       fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str(), source);
+    fail<value_error>("compile", "the kernel's source has errors:\n{}",
+                      fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
   }
   return fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
 }

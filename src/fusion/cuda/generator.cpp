@@ -1,8 +1,10 @@
 #include "fusion/cuda/generator.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/fail.hpp"
+#include "fusion/custom.hpp"
 #include "fusion/visit.hpp"
 
 namespace ingot::detail::cuda {
@@ -12,7 +14,7 @@ using fmt::format;
 using kernel::reach;
 using kernel::source_name;
 
-constexpr const char* source_template = R"({includes}
+constexpr const char* source_template = R"({includes}{functions}
 using namespace ingot::kernel;
 
 struct fused {{
@@ -51,6 +53,13 @@ extern "C" __global__ void __launch_bounds__(block_threads) {name}(const __grid_
 }}
 )";
 
+// What a custom function may expect of <cstdint> and <cmath>, which NVRTC lacks.
+constexpr const char* standard_names = R"(
+using int8_t = signed char; using int16_t = short; using int32_t = int; using int64_t = long;
+using uint8_t = unsigned char; using uint16_t = unsigned short; using uint32_t = unsigned; using uint64_t = unsigned long;
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fffffff))";
+
 const char* name_of(reach how) {
   constexpr const char* names[] = {"reach::packed", "reach::repeated", "reach::strided", "reach::staged"};
   return names[static_cast<int>(how)];
@@ -70,7 +79,7 @@ class writer {
     constexpr const char* skeletons[] = {"map", "map_tiles", "reduce"};
     const kernel_form& form = how_.form;
     using fmt::arg;
-    return format(fmt::runtime(source_template), arg("includes", includes()),
+    return format(fmt::runtime(source_template), arg("includes", includes()), arg("functions", functions_),
                   arg("index", form.wide ? "i64" : "i32"), arg("rank", form.rank),
                   arg("accessors", work_.accessors.size()),
                   arg("constants", std::max(work_.constants.size(), 1)), arg("vector_axis", form.vector_axis),
@@ -125,6 +134,16 @@ class writer {
     return format("in.a{}", number);
   }
 
+  /// Adds a custom function's source, once, in a namespace of its own, and returns its full name.
+  std::string add_function(const custom_definition& function) {
+    const auto [entry, is_new] = namespaces_.try_emplace(function.source_number, namespaces_.size());
+    if (is_new) {
+      functions_ += format("namespace custom{} {{\n{}\n#line 1 \"{}\"\n{}\n\n#line 1 \"fused.cu\"\n}}\n",
+                           entry->second, standard_names, function.name, function.source);
+    }
+    return format("custom{}::{}", entry->second, function.name);
+  }
+
   std::string expression(int number) {
     const instruction& code = work_.program[number];
     const char* type = source_name(code.type);
@@ -134,6 +153,9 @@ class writer {
       case opcode::index: return add_input(first) + ".at[i]";
       case opcode::constant: return format("constant<{}, {}>(p)", type, first);
       case opcode::convert: return format("convert<{}>(v{})", type, first);
+      case opcode::custom:
+        return format("{}(v{})", add_function(*work_.functions[first]),
+                      fmt::join(work_.operands_of(code), ", v"));
       case opcode::draw:
         draws_ += format("\n    const auto d{} = draw<{}, {}>(constant<philox_stream, {}>(p), {});", number,
                          type, name_of(how_.reaches[first]), code.arguments[1], add_input(first));
@@ -154,6 +176,8 @@ class writer {
 
   const job& work_;
   const plan& how_;
+  std::map<std::uint32_t, std::size_t> namespaces_;
+  std::string functions_;
   std::string staged_fields_;
   std::string input_fields_;
   std::string output_fields_;

@@ -30,6 +30,7 @@ struct driver {
   INGOT_DRIVER_CALL(cuModuleUnload);
   INGOT_DRIVER_CALL(cuFuncSetAttribute);
   INGOT_DRIVER_CALL(cuLaunchKernel);
+  INGOT_DRIVER_CALL(cuGraphExecKernelNodeSetParams);
 
   void check(CUresult status, const char* operation) const {
     if (status == CUDA_SUCCESS) return;
@@ -44,7 +45,7 @@ struct user_cache {
   disk_cache files = disk_cache::for_user();
 };
 
-std::string machine_code(const std::string& source, device where) {
+std::string machine_code(const translation_unit& unit, device where) {
   const auto start = std::chrono::steady_clock::now();
   int major = 0;
   int minor = 0;
@@ -53,9 +54,9 @@ std::string machine_code(const std::string& source, device where) {
   const int architecture = 10 * major + minor;
 
   const disk_cache& files = immortal<user_cache>().files;
-  const std::string key = compilation_key(source, architecture);
+  const std::string key = compilation_key(unit, architecture);
   const std::optional<std::string> stored = files.find(key);
-  std::string code = stored ? *stored : compile(source, architecture);
+  std::string code = stored ? *stored : compile(unit, architecture);
   if (!stored) files.store(key, code);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   report_kernel_built(where, stored.has_value(), taken.count());
@@ -64,9 +65,9 @@ std::string machine_code(const std::string& source, device where) {
 
 }  // namespace
 
-loaded_kernel::loaded_kernel(const std::string& source, device where) : where_(where) {
+loaded_kernel::loaded_kernel(const translation_unit& unit, device where) : where_(where) {
   const driver& cuda = immortal<driver>();
-  cuda.check(cuda.cuModuleLoadData(&module_, machine_code(source, where).data()), "load kernel");
+  cuda.check(cuda.cuModuleLoadData(&module_, machine_code(unit, where).data()), "load kernel");
   const CUresult status = cuda.cuModuleGetFunction(&function_, module_, kernel_name);
   if (status != CUDA_SUCCESS) cuda.cuModuleUnload(module_);
   cuda.check(status, "load kernel");
@@ -92,6 +93,21 @@ void loaded_kernel::launch(const queue& stream, const launch_shape& shape, const
   cuda.check(cuda.cuLaunchKernel(function_, shape.blocks, shape.rows, 1, shape.threads, 1, 1,
                                  shape.shared_bytes, stream.native, const_cast<void**>(&argument), nullptr),
              "launch");
+}
+
+void loaded_kernel::update(CUgraphExec graph, CUgraphNode node, const launch_shape& shape,
+                           const void* argument) const {
+  CUDA_KERNEL_NODE_PARAMS launch{};
+  launch.func = function_;
+  launch.gridDimX = shape.blocks;
+  launch.gridDimY = shape.rows;
+  launch.blockDimX = shape.threads;
+  launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
+  launch.sharedMemBytes = shape.shared_bytes;
+  launch.kernelParams = const_cast<void**>(&argument);
+  const current_gpu guard(where_);
+  const driver& cuda = immortal<driver>();
+  cuda.check(cuda.cuGraphExecKernelNodeSetParams(graph, node, &launch), "replay");
 }
 
 }  // namespace ingot::detail::cuda

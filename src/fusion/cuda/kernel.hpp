@@ -6,6 +6,7 @@
 #include <string>
 
 #include "fusion/backend.hpp"
+#include "fusion/cuda/compiler.hpp"
 
 namespace ingot::detail::cuda {
 
@@ -13,13 +14,16 @@ namespace ingot::detail::cuda {
 class loaded_kernel {
  public:
   /// Takes the code from the disk cache, or compiles it.
-  loaded_kernel(const std::string& source, device where);
+  loaded_kernel(const translation_unit& unit, device where);
   loaded_kernel(const loaded_kernel&) = delete;
   loaded_kernel& operator=(const loaded_kernel&) = delete;
   ~loaded_kernel();
 
   /// The stream's GPU must be current.
   void launch(const queue& stream, const launch_shape& shape, const void* argument) const;
+
+  /// Gives the node of a graph, captured from launch(), a new argument.
+  void update(CUgraphExec graph, CUgraphNode node, const launch_shape& shape, const void* argument) const;
 
  private:
   device where_;

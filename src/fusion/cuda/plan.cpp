@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/fail.hpp"
+#include "fusion/custom.hpp"
 
 namespace ingot::detail::cuda {
 namespace {
@@ -228,6 +229,7 @@ plan::plan(job& work, int multiprocessors) {
     plan_map(*this, work);
   }
   form.rank = work.rank();
+  form.mode = work.mode;
   form.wide = needs_wide_offsets(work);
   if (blocks > INT32_MAX) fail<size_error>("eval", "{} elements are too many for one kernel", work.size());
 }
@@ -240,12 +242,14 @@ void kernel_key::append(const T* values, int count) {
 }
 
 kernel_key::kernel_key(const job& work, const plan& how) {
-  const int counts[] = {work.results.size(), how.reaches.size()};
-  append(counts, 2);
+  const int counts[] = {work.results.size(), how.reaches.size(), work.program.size()};
+  append(counts, 3);
   append(&how.form, 1);
   append(work.results.begin(), work.results.size());
   append(how.reaches.begin(), how.reaches.size());
   append(work.program.begin(), work.program.size());
+  append(work.call_arguments.begin(), work.call_arguments.size());
+  for (const custom_definition* function : work.functions) append(&function->source_number, 1);
 }
 
 }  // namespace ingot::detail::cuda

@@ -26,6 +26,7 @@ struct kernel_form {
   bool wide;
   reducer_kind reducer;
   std::uint8_t position_accessor;
+  math_mode mode;
 };
 
 /// The memory that each stream keeps for reductions across blocks: the tickets, then the partial states.
@@ -58,7 +59,8 @@ class kernel_key {
   void append(const T* values, int count);
 
   std::size_t size_ = 0;
-  char bytes_[sizeof(kernel_form) + sizeof(instruction) * max_instructions + 4 * max_accessors];
+  char bytes_[sizeof(kernel_form) + sizeof(instruction) * max_instructions + 8 * max_accessors +
+              2 * max_constants];
 };
 
 }  // namespace ingot::detail::cuda

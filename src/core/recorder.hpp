@@ -1,0 +1,102 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "core/node.hpp"
+
+struct CUgraphExec_st;
+
+namespace ingot::detail {
+
+/// Follows a thread's work while it is recorded, and keeps what a replay will need.
+class recorder {
+ public:
+  /// An array from before the recording that the recording uses.
+  struct outside_array {
+    array handle;
+    bool written = false;
+    /// Host values uploaded for the recording, which only it holds.
+    bool constant = false;
+  };
+
+  /// The blocks that the recording draws from one generator.
+  struct generator_use {
+    /// The generator's own; null once it has gone.
+    std::uint64_t* offset;
+    std::uint64_t first;
+    std::uint64_t count;
+    /// How far past the recorded blocks the present replay draws.
+    std::uint64_t shift = 0;
+  };
+
+  explicit recorder(device where);
+  recorder(const recorder&) = delete;
+  recorder& operator=(const recorder&) = delete;
+  ~recorder();
+
+  /// Whether any thread has a recording under way, paused or not.
+  static bool any_open() { return open_count.load(std::memory_order_relaxed) > 0; }
+  /// The one that is recording on this thread, if any.
+  static recorder* active() { return any_open() ? on_this_thread() : nullptr; }
+
+  /// Starts or, with null, pauses recording on this thread until the end of the scope.
+  class scope {
+   public:
+    explicit scope(recorder* next);
+    scope(const scope&) = delete;
+    scope& operator=(const scope&) = delete;
+    ~scope();
+
+   private:
+    recorder* previous_;
+    bool starts_;
+  };
+
+  /// Memory that stays with the recording, and is reused within it.
+  block* allocate(std::string_view operation, memory_pool& pool, std::size_t bytes, const queue& work);
+  /// Takes the memory of a node that was made while recording and is being freed. Under the graph lock.
+  void retire(node& target);
+  void note_use(node& owner, const queue& work, bool writes);
+  /// Returns the tag that the draw carries: its place in `generators`, counted from 1.
+  std::uint64_t note_draw(std::uint64_t& offset, std::uint64_t blocks);
+  void forget_generator(const std::uint64_t& offset);
+
+  /// The stream that the work is captured on.
+  queue& stream;
+  /// Nodes made while recording that still live, and the memory of those that do not. Under the graph lock.
+  std::unordered_set<node*> made;
+  std::vector<block*> spare;
+  std::unordered_map<node*, outside_array> outside;
+  std::vector<generator_use> generators;
+  /// Whatever else the captured work points to.
+  std::vector<std::shared_ptr<const void>> kept;
+  /// Run on the graph before each replay.
+  std::vector<std::function<void(CUgraphExec_st*)>> updates;
+
+ private:
+  static recorder* on_this_thread();
+  static void activate(recorder* next);
+
+  static inline std::atomic<int> open_count = 0;
+  queue& outer_;
+};
+
+/// Orders `work` for a read of a ready owner's memory, or notes the read for a replay.
+inline void use_for_read(node& owner, queue& work) {
+  if (recorder* recording = recorder::active()) return recording->note_use(owner, work, false);
+  owner.memory->users.read(work);
+}
+
+inline void use_for_write(node& owner, queue& work) {
+  if (recorder* recording = recorder::active()) return recording->note_use(owner, work, true);
+  owner.memory->users.write(work);
+}
+
+}  // namespace ingot::detail
