@@ -30,6 +30,9 @@ struct generator_options {
 class INGOT_API generator {
  public:
   explicit generator(std::uint64_t seed, const generator_options& options = {});
+  generator(const generator&) = default;
+  generator& operator=(const generator&) = default;
+  ~generator();
 
   /// The raw output, as uint32 or uint64.
   array bits(const dims& shape, dtype type = uint32, device where = default_device());
@@ -51,7 +54,7 @@ class INGOT_API generator {
 
   /// The next unused block. Each draw starts on a fresh one.
   std::uint64_t offset() const { return offset_; }
-  void set_offset(std::uint64_t offset) { offset_ = offset; }
+  void set_offset(std::uint64_t offset);
 
  private:
   /// The engine's next output, as uint32 or uint64.

@@ -6,6 +6,7 @@
 #include "core/environment.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
+#include "core/static_vector.hpp"
 #include "fusion/evaluate.hpp"
 #include "fusion/fuse_scope.hpp"
 #include "fusion/graph.hpp"
@@ -64,11 +65,12 @@ array make_pending(std::string_view operation, const signature& types, std::span
   const node* first = nullptr;
   const dims* shape = nullptr;
   dims common_shape;
-  constant constants[max_operands] = {};
+  static_vector<constant, max_operands> constants;
   bool at_once = why == purpose::result && !fusion_enabled();
   for (std::size_t i = 0; i < operands.size(); ++i) {
+    constant& number = constants.grow();
     if (operands[i]->is_number()) {
-      constants[i] = encode(operation, operands[i]->number(), types.type_of_operand(static_cast<int>(i)));
+      number = encode(operation, operands[i]->number(), types.type_of_operand(static_cast<int>(i)));
       continue;
     }
     const node& source = node_of(operands[i]->values());
@@ -100,7 +102,7 @@ array make_pending(std::string_view operation, const signature& types, std::span
     result = access::adopt(&made);
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (operands[i]->is_number()) {
-        add_constant(made, constants[i]);
+        add_constant(made, constants[static_cast<int>(i)]);
         continue;
       }
       node* source = access::take(operands[i]->values());

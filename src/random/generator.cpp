@@ -1,4 +1,5 @@
 #include "core/fail.hpp"
+#include "core/recorder.hpp"
 #include "core/shape.hpp"
 #include "core/trace.hpp"
 #include "fusion/evaluate.hpp"
@@ -14,7 +15,7 @@ using namespace detail;
 
 namespace {
 
-std::uint64_t blocks_in(const array& values) { return (values.size() * itemsize(values.dtype()) + 15) / 16; }
+std::uint64_t blocks_in(std::int64_t count, dtype type) { return (count * itemsize(type) + 15) / 16; }
 
 }  // namespace
 
@@ -26,11 +27,24 @@ generator::generator(std::uint64_t seed, const generator_options& options)
   load_module(module_id::random_curand);
 }
 
+generator::~generator() {
+  // One that lives within a recording draws the same on each replay.
+  if (recorder* recording = recorder::active()) recording->forget_generator(offset_);
+}
+
+void generator::set_offset(std::uint64_t offset) {
+  refuse_if_recording("set_offset", "a replay only advances a generator");
+  offset_ = offset;
+}
+
 /// Hands out every Philox block: raw bits for an integer type, normals for a floating-point one.
 array generator::draw_philox(const char* operation, const dims& shape, dtype type, device where) {
-  const constant stream[] = {{{seed_, substream_}}, {{offset_, 0}}};
+  const std::uint64_t blocks = blocks_in(checked_size(operation, shape, type), type);
+  recorder* recording = recorder::active();
+  const std::uint64_t replay_tag = recording != nullptr ? recording->note_draw(offset_, blocks) : 0;
+  const constant stream[] = {{{seed_, substream_}}, {{offset_, replay_tag}}};
   array values = make_generator(operation, opcode::draw, shape, type, where, stream);
-  offset_ += blocks_in(values);
+  offset_ += blocks;
   return values;
 }
 
@@ -45,7 +59,7 @@ array generator::draw_curand(const char* operation, const dims& shape, dtype typ
       .generate(operation, stream, range, static_cast<std::uint32_t*>(address_for_write(values, stream)));
   report_launch(where, {.bytes_written = 4 * range.count},
                 [&] { return fmt::format("cuRAND, {} words", range.count); });
-  offset_ += blocks_in(values);
+  offset_ += blocks_in(values.size(), type);
   return values;
 }
 
