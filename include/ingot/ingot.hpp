@@ -19,6 +19,7 @@
 #include "ingot/reduction.hpp"
 #include "ingot/replay.hpp"
 #include "ingot/scalar.hpp"
+#include "ingot/sort.hpp"
 #include "ingot/stream.hpp"
 #include "ingot/subscript.hpp"
 #include "ingot/views.hpp"

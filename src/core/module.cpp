@@ -26,6 +26,7 @@ constexpr std::array known_modules = {
     known_module{"blas-cpu", "OpenBLAS (the package libopenblas-dev)"},
     known_module{"blas-cuda", "cuBLAS from the CUDA 13 toolkit"},
     known_module{"random-curand", "cuRAND from the CUDA 13 toolkit"},
+    known_module{"sort-cpu", "Highway (the package libhwy-dev)"},
 };
 
 struct slot {

@@ -1,0 +1,90 @@
+#include "algorithm/order/cpu/items.hpp"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <array>
+#include <vector>
+
+namespace ingot::detail::order {
+namespace {
+
+constexpr int longest_network_row = 512;
+
+using comparator = std::array<u16, 2>;
+
+/// Batcher's odd-even merge sort, which serves any length.
+const std::vector<comparator>& network_for(int length) {
+  thread_local std::vector<comparator> network;
+  thread_local int known_length = 0;
+  if (length == known_length) return network;
+  known_length = 0;
+  network.clear();
+  for (int run = 1; run < length; run *= 2) {
+    for (int step = run; step > 0; step /= 2) {
+      for (int start = step % run; start + step < length; start += 2 * step) {
+        for (int low = start; low < std::min(start + step, length - step); ++low) {
+          if ((low ^ (low + step)) < 2 * run) {
+            network.push_back({static_cast<u16>(low), static_cast<u16>(low + step)});
+          }
+        }
+      }
+    }
+  }
+  known_length = length;
+  return network;
+}
+
+template <class Item>
+constexpr int lanes = 64 / sizeof(Item);
+
+/// Sorts one row in each lane of a vector.
+template <class Item>
+void sort_across_lanes(Item* items, int length) {
+  vectorised([items, length, &network = network_for(length)] {
+    alignas(64) Item columns[longest_network_row][lanes<Item>];
+    for (int column = 0; column < length; ++column) {
+      for (int row = 0; row < lanes<Item>; ++row) columns[column][row] = items[row * length + column];
+    }
+    for (const comparator pair : network) {
+      Item* low = columns[pair[0]];
+      Item* high = columns[pair[1]];
+#pragma omp simd
+      for (int row = 0; row < lanes<Item>; ++row) {
+        const Item a = low[row];
+        const Item b = high[row];
+        low[row] = a < b ? a : b;
+        high[row] = a < b ? b : a;
+      }
+    }
+    for (int column = 0; column < length; ++column) {
+      for (int row = 0; row < lanes<Item>; ++row) items[row * length + column] = columns[column][row];
+    }
+  });
+}
+
+template <class Item>
+void quicksort(Item* items, i64 length) {
+  if (length <= 8) return std::sort(items, items + length);
+  thread_local const hwy::Sorter sorter;
+  using highway_item = std::conditional_t<sizeof(Item) == 16, hwy::uint128_t, Item>;
+  sorter(reinterpret_cast<highway_item*>(items), length, hwy::SortAscending());
+}
+
+}  // namespace
+
+template <class Item>
+void sort_items(Item* items, i64 rows, i64 length) {
+  i64 row = 0;
+  if constexpr (sizeof(Item) <= 8) {
+    for (; length <= longest_network_row && row + lanes<Item> <= rows; row += lanes<Item>) {
+      sort_across_lanes(items + row * length, static_cast<int>(length));
+    }
+  }
+  for (; row < rows; ++row) quicksort(items + row * length, length);
+}
+
+template void sort_items(u32*, i64, i64);
+template void sort_items(u64*, i64, i64);
+template void sort_items(u128*, i64, i64);
+
+}  // namespace ingot::detail::order

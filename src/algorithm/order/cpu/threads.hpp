@@ -1,0 +1,87 @@
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "algorithm/order/backend.hpp"
+#include "core/cpu.hpp"
+
+// Runs loops on every core, and with the widest vectors that the CPU has.
+namespace ingot::detail::order {
+
+using kernel::i64;
+using kernel::u16;
+using kernel::u32;
+using kernel::u64;
+using kernel::u8;
+
+/// Below this many elements each, threads cost more than they save.
+inline constexpr i64 min_thread_elements = 1 << 14;
+
+inline int threads_for(i64 elements) {
+  return static_cast<int>(std::clamp<i64>(elements / min_thread_elements, 1, omp_get_max_threads()));
+}
+
+/// Whether threads should share each row, since there are too few to go round evenly.
+inline bool should_share_rows(const row_set& rows) {
+  const int threads = omp_get_max_threads();
+  return rows.count < 4 * i64{threads} && rows.count % threads != 0 &&
+         threads_for(rows.length) > rows.count / 4 + 1;
+}
+
+struct interval {
+  i64 first;
+  i64 end;
+
+  i64 size() const { return end - first; }
+};
+
+inline interval share_of(i64 count, i64 part, i64 parts) {
+  return {count * part / parts, count * (part + 1) / parts};
+}
+
+/// Calls body(task) for each task below `count`.
+template <class Body>
+void for_each_task(int count, int threads, Body body) {
+  if (threads == 1) {
+    for (int task = 0; task < count; ++task) body(task);
+    return;
+  }
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic)
+  for (int task = 0; task < count; ++task) {
+    try {
+      body(task);
+    } catch (...) {
+#pragma omp critical(ingot_order_failure)
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+#ifdef __x86_64__
+template <class Loop>
+[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto with_avx512(Loop loop) {
+  return loop();
+}
+
+template <class Loop>
+[[gnu::target("avx2"), gnu::flatten]] auto with_avx2(Loop loop) {
+  return loop();
+}
+#endif
+
+/// Calls a copy of `loop` that is compiled for this CPU.
+template <class Loop>
+auto vectorised(Loop loop) {
+#ifdef __x86_64__
+  if (cpu_instruction_set() == instruction_set::avx512) return with_avx512(loop);
+  if (cpu_instruction_set() == instruction_set::avx2) return with_avx2(loop);
+#endif
+  return loop();
+}
+
+}  // namespace ingot::detail::order

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "algorithm/order/backend.hpp"
+
+namespace ingot::detail::order {
+
+class gpu_order final : public order_backend {
+ public:
+  std::string describe() const override { return "Ingot's kernels"; }
+  void sort(queue& stream, const sort_call& call) override;
+};
+
+}  // namespace ingot::detail::order

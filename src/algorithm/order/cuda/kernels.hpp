@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+
+#include "algorithm/order/backend.hpp"
+#include "core/trace.hpp"
+#include "fusion/backend.hpp"
+
+// Chooses and launches instances of the templates in ../kernel.
+namespace ingot::detail::order {
+
+struct gpu_kernel {
+  const char* name;
+  /// The lines that instantiate it.
+  std::string instance;
+  int threads;
+  /// Elements that a block takes at a time.
+  int tile;
+  int shared_bytes = 0;
+
+  INGOT_API kernel_source source() const;
+  void launch(queue& stream, std::int64_t blocks, const void* argument, const traffic& bytes) const;
+};
+
+/// The longest row that network_kernel takes.
+std::int64_t longest_network_row(int width, bool has_payload);
+/// The power of two to which it pads a row.
+int network_slots(const row_set& rows);
+INGOT_API gpu_kernel network_kernel(const row_set& rows, int payload_width);
+
+/// Bytes in the radix sort's counters.
+int offset_width(const row_set& rows);
+INGOT_API gpu_kernel radix_count_kernel(const row_set& rows);
+INGOT_API gpu_kernel radix_pass_kernel(const row_set& rows, int payload_width);
+
+/// How many blocks should share each of `rows` rows of `tiles` tiles, to fill a large GPU.
+std::int64_t blocks_per_row(std::int64_t rows, std::int64_t tiles);
+
+}  // namespace ingot::detail::order

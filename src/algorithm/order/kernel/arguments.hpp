@@ -1,0 +1,78 @@
+#pragma once
+
+#ifndef __CUDACC_RTC__
+#include "algorithm/order/kernel/key_map.hpp"
+#endif
+
+// The calls that a device serves, which are also the arguments of the GPU's kernels.
+namespace ingot::kernel::order {
+
+/// Contiguous rows, each to be ordered by itself. There is at least one element.
+struct row_set {
+  const void* data;
+  i64 count;
+  i64 length;
+  key_rule rule;
+  /// Bytes in an element.
+  i32 width;
+};
+
+struct sort_call {
+  row_set rows;
+  /// May be null if there is a payload.
+  void* sorted;
+  /// What moves with each element. Null stands for its position in the row, as an i64.
+  const void* payload;
+  /// Null if nothing moves with the elements.
+  void* sorted_payload;
+  i32 payload_width;
+};
+
+/// Finds the elements that sorting would put at two places of each row, or NaN if the row holds one.
+struct select_call {
+  row_set rows;
+  i64 rank;
+  /// rank or rank + 1.
+  i64 next_rank;
+  /// Two elements for each row.
+  void* found;
+};
+
+/// Finds the elements that sorting would put first in each row, in order, and their positions.
+struct head_call {
+  row_set rows;
+  i64 count;
+  void* values;
+  i64* positions;
+};
+
+/// A fixed but irregular choice of one element from each run of `spacing`, which periodic data cannot fool.
+INGOT_FN i64 sample_position(i64 number, i64 spacing) {
+  u64 hash = static_cast<u64>(number + 1) * 0x9e3779b97f4a7c15UL;
+  hash = (hash ^ (hash >> 29)) * 0xbf58476d1ce4e5b9UL;
+  return number * spacing + static_cast<i64>((hash >> 40) * static_cast<u64>(spacing) >> 24);
+}
+
+inline constexpr int radix_bits = 8;
+inline constexpr int radix_digits = 1 << radix_bits;
+
+struct radix_count_arguments {
+  row_set rows;
+  /// For each row, pass and digit. Zero at the start.
+  void* counts;
+  /// Blocks for each row.
+  i64 parts;
+};
+
+struct radix_pass_arguments {
+  sort_call call;
+  const void* counts;
+  /// For each tile and digit, and then one counter that numbers the tiles. Zero at the start.
+  void* progress;
+  u32 tiles_per_row;
+  i32 pass;
+  /// Whether 32-bit positions are written as i64.
+  bool widen;
+};
+
+}  // namespace ingot::kernel::order
