@@ -12,6 +12,7 @@ set_target_properties(ingot PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 add_subdirectory(core)
 add_subdirectory(fusion)
 add_subdirectory(algorithm/order)
+add_subdirectory(parallel)
 add_subdirectory(random)
 add_subdirectory(blas)
 add_subdirectory(manipulation)

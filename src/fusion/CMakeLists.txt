@@ -27,7 +27,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 if(INGOT_WITH_CUDA)
-  file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src kernel/*)
+  # Every area keeps what NVRTC may include in a folder of this name.
+  file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*/kernel/*)
   list(TRANSFORM kernel_headers PREPEND ${PROJECT_SOURCE_DIR}/src/ OUTPUT_VARIABLE kernel_header_paths)
   set(embedded ${PROJECT_BINARY_DIR}/generated/kernel_headers.hpp)
   add_custom_command(OUTPUT ${embedded}

@@ -1,0 +1,1 @@
+target_sources(ingot_tests PRIVATE step_test.cpp)
