@@ -13,6 +13,7 @@
 #include "ingot/eval.hpp"
 #include "ingot/io.hpp"
 #include "ingot/manipulation.hpp"
+#include "ingot/math.hpp"
 #include "ingot/math_mode.hpp"
 #include "ingot/memory.hpp"
 #include "ingot/random.hpp"

@@ -1,6 +1,6 @@
 target_sources(ingot PRIVATE
   assign.cpp creation.cpp custom.cpp disk_cache.cpp elementwise.cpp evaluate.cpp fuse_scope.cpp graph.cpp half.cpp job.cpp
-  launch.cpp layout.cpp lowering.cpp pending.cpp promotion.cpp reduction.cpp replay.cpp reshape.cpp transfer.cpp
+  launch.cpp layout.cpp lowering.cpp math.cpp pending.cpp promotion.cpp reduction.cpp replay.cpp reshape.cpp transfer.cpp
   cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/tiling.cpp)
 find_package(ZLIB REQUIRED)
 target_link_libraries(ingot PRIVATE ZLIB::ZLIB m)

@@ -1,7 +1,7 @@
 #include "ingot/elementwise.hpp"
 
 #include "core/fail.hpp"
-#include "fusion/pending.hpp"
+#include "fusion/compose.hpp"
 #include "fusion/promotion.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/eval.hpp"
@@ -12,24 +12,13 @@ using namespace detail;
 
 namespace {
 
-array unary(opcode op, array x) {
-  operand source(std::move(x));
-  operand* const operands[] = {&source};
-  return apply(op, operands);
-}
-
-array binary(opcode op, operand& a, operand& b) {
-  operand* const operands[] = {&a, &b};
-  return apply(op, operands);
-}
+array binary(opcode op, operand& a, operand& b) { return call(op, a, b); }
 
 /// A bitwise operation on the operands' truth.
 array logic(const char* operation, opcode op, operand& a, operand& b) {
   operand* const operands[] = {&a, &b};
   return make_pending(operation, {op, boolean, boolean}, operands);
 }
-
-dtype type_of(const operand& x) { return x.is_number() ? x.number().type() : x.values().dtype(); }
 
 /// The comparison's answer where the left side is known to be the lesser, or the greater.
 bool verdict(opcode op, bool left_is_less) {
@@ -62,7 +51,7 @@ array compare(opcode op, operand& a, operand& b) {
 }  // namespace
 
 #define INGOT_UNARY(function, op) \
-  array function(array x) { return unary(opcode::op, std::move(x)); }
+  array function(array x) { return call(opcode::op, std::move(x)); }
 #define INGOT_BINARY(function, op) \
   array function(operand a, operand b) { return binary(opcode::op, a, b); }
 #define INGOT_INFIX(symbol, op, how)                               \

@@ -7,7 +7,7 @@
 // Every element-wise operation, one row each. Its scalar definition, kernel::op::<name>, serves both devices.
 // Columns: name; operand count; the types it computes in; how it picks its types; its cost in additions.
 // clang-format off
-#define INGOT_OPERATIONS(X)                                \
+#define INGOT_BASIC_OPERATIONS(X)                          \
   X(add,                 2, everything, common,    1)      \
   X(subtract,            2, numbers,    common,    1)      \
   X(multiply,            2, everything, common,    1)      \
@@ -18,6 +18,8 @@
   X(abs,                 1, everything, real_part, 1)      \
   X(minimum,             2, ordered,    common,    1)      \
   X(maximum,             2, ordered,    common,    1)      \
+  X(fmin,                2, floats,     floating,  1)      \
+  X(fmax,                2, floats,     floating,  1)      \
   X(where,               3, everything, selection, 1)      \
   X(equal,               2, everything, test,      1)      \
   X(not_equal,           2, everything, test,      1)      \
@@ -34,11 +36,78 @@
   X(real,                1, everything, real_part, 1)      \
   X(imag,                1, everything, real_part, 1)      \
   X(conj,                1, everything, common,    1)      \
+  X(from_parts,          2, floats,     common,    1)      \
   X(sqrt,                1, inexact,    floating,  4)      \
   X(exp,                 1, inexact,    floating,  8)      \
   X(log,                 1, inexact,    floating,  8)      \
   X(erf,                 1, floats,     floating,  12)     \
   X(tanh,                1, inexact,    floating,  12)
+
+#define INGOT_ELEMENTARY_OPERATIONS(X)                     \
+  X(fma,                 3, numbers,    common,    1)      \
+  X(sign,                1, numbers,    common,    2)      \
+  X(pow,                 2, numbers,    common,    24)     \
+  X(rsqrt,               1, inexact,    floating,  6)      \
+  X(cbrt,                1, floats,     floating,  12)     \
+  X(hypot,               2, floats,     floating,  10)     \
+  X(floor,               1, floats,     floating,  1)      \
+  X(ceil,                1, floats,     floating,  1)      \
+  X(trunc,               1, floats,     floating,  1)      \
+  X(rint,                1, inexact,    floating,  1)      \
+  X(round_away,          1, floats,     floating,  2)      \
+  X(fmod,                2, reals,      common,    40)     \
+  X(ieee_remainder,      2, floats,     floating,  40)     \
+  X(remquo,              2, floats,     floating,  40)     \
+  X(logb,                1, floats,     floating,  4)      \
+  X(ldexp,               2, floats,     floating,  8)      \
+  X(fdim,                2, floats,     floating,  2)      \
+  X(copysign,            2, floats,     floating,  1)      \
+  X(signbit,             1, floats,     test,      1)      \
+  X(isnan,               1, inexact,    test,      1)      \
+  X(isinf,               1, inexact,    test,      1)      \
+  X(isfinite,            1, inexact,    test,      1)      \
+  X(proj,                1, inexact,    floating,  2)      \
+  X(exp2,                1, inexact,    floating,  8)      \
+  X(exp10,               1, inexact,    floating,  8)      \
+  X(expm1,               1, inexact,    floating,  10)     \
+  X(log2,                1, inexact,    floating,  8)      \
+  X(log10,               1, inexact,    floating,  8)      \
+  X(log1p,               1, inexact,    floating,  10)     \
+  X(sin,                 1, inexact,    floating,  12)     \
+  X(cos,                 1, inexact,    floating,  12)     \
+  X(tan,                 1, inexact,    floating,  16)     \
+  X(asin,                1, inexact,    floating,  12)     \
+  X(acos,                1, inexact,    floating,  12)     \
+  X(atan,                1, inexact,    floating,  12)     \
+  X(atan2,               2, floats,     floating,  20)     \
+  X(sinpi,               1, floats,     floating,  12)     \
+  X(cospi,               1, floats,     floating,  12)     \
+  X(tanpi,               1, floats,     floating,  24)     \
+  X(sinh,                1, inexact,    floating,  12)     \
+  X(cosh,                1, inexact,    floating,  12)     \
+  X(asinh,               1, inexact,    floating,  20)     \
+  X(acosh,               1, inexact,    floating,  20)     \
+  X(atanh,               1, inexact,    floating,  16)     \
+  X(sigmoid,             1, floats,     floating,  12)     \
+  X(sigmoid_derivative,  1, floats,     floating,  12)     \
+  X(tanh_derivative,     1, floats,     floating,  12)
+
+#define INGOT_SPECIAL_OPERATIONS(X)                        \
+  X(erfc,                1, floats,     floating,  20)     \
+  X(erfinv,              1, floats,     floating,  30)     \
+  X(erfcinv,             1, floats,     floating,  30)     \
+  X(ndtr,                1, floats,     floating,  24)     \
+  X(ndtri,               1, floats,     floating,  30)     \
+  X(gamma,               1, floats,     floating,  100)    \
+  X(lgamma,              1, floats,     floating,  100)    \
+  X(j0,                  1, floats,     floating,  100)    \
+  X(j1,                  1, floats,     floating,  100)    \
+  X(jn,                  2, floats,     floating,  200)    \
+  X(y0,                  1, floats,     floating,  100)    \
+  X(y1,                  1, floats,     floating,  100)    \
+  X(yn,                  2, floats,     floating,  200)
+
+#define INGOT_OPERATIONS(X) INGOT_BASIC_OPERATIONS(X) INGOT_ELEMENTARY_OPERATIONS(X) INGOT_SPECIAL_OPERATIONS(X)
 
 // Every reduction, defined by kernel::reducer::<name>, and the types it computes in.
 #define INGOT_REDUCERS(X)     \
@@ -132,6 +201,19 @@ inline constexpr operation_info operation_table[] = {{"load", 0, types::everythi
                                                      INGOT_OPERATIONS(INGOT_OPERATION_ROW)};
 
 constexpr const operation_info& info(opcode op) { return operation_table[static_cast<int>(op)]; }
+
+/// Each family has its own header in kernel/, so that a GPU kernel parses only the definitions it may need.
+enum class family : std::uint8_t { basic, elementary, special };
+
+#define INGOT_CASE_LABEL(name, ...) case opcode::name:
+
+constexpr family family_of(opcode op) {
+  switch (op) {
+    INGOT_ELEMENTARY_OPERATIONS(INGOT_CASE_LABEL) return family::elementary;
+    INGOT_SPECIAL_OPERATIONS(INGOT_CASE_LABEL) return family::special;
+    default: return family::basic;
+  }
+}
 
 #define INGOT_NAME_TEXT(name, ...) #name,
 

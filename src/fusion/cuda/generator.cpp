@@ -98,6 +98,12 @@ class writer {
     const auto include = [&](const char* file) { lines += format("#include \"fusion/kernel/{}\"\n", file); };
     include("convert.hpp");
     include(has_complex ? "complex_ops.hpp" : "real_ops.hpp");
+    if (has([](const instruction& code) { return family_of(code.op) == family::elementary; })) {
+      include(has_complex ? "complex_elementary_ops.hpp" : "elementary_ops.hpp");
+    }
+    if (has([](const instruction& code) { return family_of(code.op) == family::special; })) {
+      include("special_ops.hpp");
+    }
     if (!draws_.empty()) include("draw.cuh");
     include(work_.reduction ? "reduce.cuh" : "map.cuh");
     return lines;

@@ -126,10 +126,30 @@ namespace libm {
   INGOT_FN f32 name(f32 x, f32 y) { return ::name##f(x, y); } \
   INGOT_FN f64 name(f64 x, f64 y) { return ::name(x, y); }
 
+#ifdef INGOT_VECTOR_LIBM
+// Tells GCC that glibc has vector forms of these, so that definitions built on them vectorise too. Under a
+// second name, sin and cos are not merged into a call that has none.
+#define INGOT_VECTOR_FORM(symbol) noexcept asm(symbol) __attribute__((simd("notinbranch"), const))
+#define INGOT_VECTOR_LIBM_1(name)                       \
+  f32 vector_##name(f32) INGOT_VECTOR_FORM(#name "f");  \
+  f64 vector_##name(f64) INGOT_VECTOR_FORM(#name);      \
+  INGOT_FN f32 name(f32 x) { return vector_##name(x); } \
+  INGOT_FN f64 name(f64 x) { return vector_##name(x); }
+#define INGOT_VECTOR_LIBM_2(name)                                 \
+  f32 vector_##name(f32, f32) INGOT_VECTOR_FORM(#name "f");       \
+  f64 vector_##name(f64, f64) INGOT_VECTOR_FORM(#name);           \
+  INGOT_FN f32 name(f32 x, f32 y) { return vector_##name(x, y); } \
+  INGOT_FN f64 name(f64 x, f64 y) { return vector_##name(x, y); }
+#else
+#define INGOT_VECTOR_LIBM_1 INGOT_LIBM_1
+#define INGOT_VECTOR_LIBM_2 INGOT_LIBM_2
+#endif
+
 // clang-format off
-INGOT_LIBM_1(cos) INGOT_LIBM_1(erf) INGOT_LIBM_1(exp) INGOT_LIBM_1(fabs) INGOT_LIBM_1(floor) INGOT_LIBM_1(log)
-INGOT_LIBM_1(log1p) INGOT_LIBM_1(sin) INGOT_LIBM_1(sinh) INGOT_LIBM_1(sqrt) INGOT_LIBM_1(tan) INGOT_LIBM_1(tanh)
-INGOT_LIBM_2(atan2) INGOT_LIBM_2(copysign) INGOT_LIBM_2(fmod) INGOT_LIBM_2(hypot)
+INGOT_LIBM_1(fabs) INGOT_LIBM_1(floor) INGOT_LIBM_1(sqrt) INGOT_LIBM_2(copysign) INGOT_LIBM_2(fmod)
+INGOT_VECTOR_LIBM_1(cos) INGOT_VECTOR_LIBM_1(erf) INGOT_VECTOR_LIBM_1(exp) INGOT_VECTOR_LIBM_1(log)
+INGOT_VECTOR_LIBM_1(log1p) INGOT_VECTOR_LIBM_1(sin) INGOT_VECTOR_LIBM_1(sinh) INGOT_VECTOR_LIBM_1(tan)
+INGOT_VECTOR_LIBM_1(tanh) INGOT_VECTOR_LIBM_2(atan2) INGOT_VECTOR_LIBM_2(hypot)
 
 INGOT_FN f32 fma(f32 x, f32 y, f32 z) { return ::fmaf(x, y, z); }
 // clang-format on

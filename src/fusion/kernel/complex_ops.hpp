@@ -70,6 +70,11 @@ INGOT_FN complex<T> conj(complex<T> z) {
   return {z.re, -z.im};
 }
 
+template <class T>
+INGOT_FN complex<T> from_parts(T re, T im) {
+  return {re, im};
+}
+
 /// An even power of two that brings z's modulus well inside the normal range.
 template <class T>
 INGOT_FN T safe_scale(complex<T> z) {

@@ -115,6 +115,16 @@ INGOT_FN T maximum(T a, T b) {
 }
 
 template <class T>
+INGOT_FN T fmin(T a, T b) {
+  return select((a < b) | is_nan(b), a, b);
+}
+
+template <class T>
+INGOT_FN T fmax(T a, T b) {
+  return select((a > b) | is_nan(b), a, b);
+}
+
+template <class T>
 INGOT_FN T where(bool condition, T a, T b) {
   return select(condition, a, b);
 }

@@ -1,6 +1,11 @@
+#if defined(__x86_64__) && !defined(__clang__)
+#define INGOT_VECTOR_LIBM
+#endif
+
 #include "fusion/cpu/simd/loop.hpp"
 #include "fusion/cpu/simd/vector_math.hpp"
-#include "fusion/kernel/complex_ops.hpp"
+#include "fusion/kernel/complex_elementary_ops.hpp"
+#include "fusion/kernel/special_ops.hpp"
 #include "fusion/visit.hpp"
 
 namespace ingot::detail::host::INGOT_ISA {

@@ -28,31 +28,65 @@ inline constexpr int vector_bytes = 16;
 using float_vector = float __attribute__((vector_size(vector_bytes)));
 using double_vector = double __attribute__((vector_size(vector_bytes)));
 
-template <class T, class Vector, Vector (*Function)(Vector)>
+template <class T, class Vector, auto Function>
 struct library_group {
+  static INGOT_FN Vector load(const void* values, std::size_t at) {
+    Vector loaded;
+    __builtin_memcpy(&loaded, static_cast<const char*>(values) + at, sizeof(Vector));
+    return loaded;
+  }
+
   template <int N>
-  static INGOT_FN void run(void* out, const void* a, const void* /*b*/, const void* /*c*/) {
+  static INGOT_FN void run(void* out, const void* a, const void* b, const void* /*c*/) {
     for (std::size_t at = 0; at < N * sizeof(T); at += sizeof(Vector)) {
-      Vector values;
-      __builtin_memcpy(&values, static_cast<const char*>(a) + at, sizeof(Vector));
-      values = Function(values);
+      Vector values = load(a, at);
+      if constexpr (requires { Function(values); }) {
+        values = Function(values);
+      } else {
+        values = Function(values, load(b, at));
+      }
       __builtin_memcpy(static_cast<char*>(out) + at, &values, sizeof(Vector));
     }
   }
 };
 
-#define INGOT_VECTOR_MATH(name)                                                                       \
-  INGOT_API float_vector name##_floats(float_vector) noexcept asm(INGOT_FLOAT_PREFIX "v_" #name "f"); \
-  INGOT_API double_vector name##_doubles(double_vector) noexcept asm(INGOT_DOUBLE_PREFIX "v_" #name); \
-  template <>                                                                                         \
-  struct vector_math<opcode::name, float> : library_group<float, float_vector, name##_floats> {};     \
-  template <>                                                                                         \
-  struct vector_math<opcode::name, double> : library_group<double, double_vector, name##_doubles> {};
+#define INGOT_VECTOR_FUNCTION(name, T, symbol, ...)                     \
+  INGOT_API T##_vector name##_##T##s(__VA_ARGS__) noexcept asm(symbol); \
+  template <>                                                           \
+  struct vector_math<opcode::name, T> : library_group<T, T##_vector, name##_##T##s> {};
+#define INGOT_VECTOR_MATH_1(name)                                                     \
+  INGOT_VECTOR_FUNCTION(name, float, INGOT_FLOAT_PREFIX "v_" #name "f", float_vector) \
+  INGOT_VECTOR_FUNCTION(name, double, INGOT_DOUBLE_PREFIX "v_" #name, double_vector)
+#define INGOT_VECTOR_MATH_2(name)                                                                    \
+  INGOT_VECTOR_FUNCTION(name, float, INGOT_FLOAT_PREFIX "vv_" #name "f", float_vector, float_vector) \
+  INGOT_VECTOR_FUNCTION(name, double, INGOT_DOUBLE_PREFIX "vv_" #name, double_vector, double_vector)
 
-INGOT_VECTOR_MATH(exp)
-INGOT_VECTOR_MATH(log)
-INGOT_VECTOR_MATH(erf)
-INGOT_VECTOR_MATH(tanh)
+INGOT_VECTOR_MATH_1(exp)
+INGOT_VECTOR_MATH_1(exp2)
+INGOT_VECTOR_MATH_1(exp10)
+INGOT_VECTOR_MATH_1(expm1)
+INGOT_VECTOR_MATH_1(log)
+INGOT_VECTOR_MATH_1(log2)
+INGOT_VECTOR_MATH_1(log10)
+INGOT_VECTOR_MATH_1(log1p)
+INGOT_VECTOR_MATH_1(cbrt)
+INGOT_VECTOR_MATH_1(sin)
+INGOT_VECTOR_MATH_1(cos)
+INGOT_VECTOR_MATH_1(tan)
+INGOT_VECTOR_MATH_1(asin)
+INGOT_VECTOR_MATH_1(acos)
+INGOT_VECTOR_MATH_1(atan)
+INGOT_VECTOR_MATH_1(sinh)
+INGOT_VECTOR_MATH_1(cosh)
+INGOT_VECTOR_MATH_1(tanh)
+INGOT_VECTOR_MATH_1(asinh)
+INGOT_VECTOR_MATH_1(acosh)
+INGOT_VECTOR_MATH_1(atanh)
+INGOT_VECTOR_MATH_1(erf)
+INGOT_VECTOR_MATH_1(erfc)
+INGOT_VECTOR_MATH_2(atan2)
+INGOT_VECTOR_MATH_2(hypot)
+INGOT_VECTOR_MATH_2(pow)
 
 #endif
 
