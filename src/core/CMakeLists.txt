@@ -15,7 +15,7 @@ set_target_properties(ingot_build_id PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_sources(ingot PRIVATE
   array.cpp atomic_file.cpp cpu.cpp device.cpp diagnostics.cpp dims.cpp dtype.cpp environment.cpp error.cpp
   indexing.cpp math_mode.cpp memory.cpp module.cpp node.cpp pool.cpp queue.cpp recorder.cpp
-  shape.cpp stream.cpp usage.cpp views.cpp)
+  shape.cpp staged_copy.cpp stream.cpp usage.cpp views.cpp)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(ingot PRIVATE $<BUILD_INTERFACE:ingot_build_id> OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 

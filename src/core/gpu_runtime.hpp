@@ -49,6 +49,7 @@ class INGOT_API gpu_runtime : public backend {
   virtual void trim(device where) = 0;
   virtual void* allocate_pinned(std::size_t bytes) = 0;
   virtual void free_pinned(void* memory) noexcept = 0;
+  virtual bool is_pageable(const void* pointer) = 0;
   virtual bool can_access(device where, const void* pointer) = 0;
 
   virtual void copy(const queue& work, void* destination, const void* source, std::size_t bytes) = 0;

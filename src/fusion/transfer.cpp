@@ -6,6 +6,7 @@
 #include "core/gpu_runtime.hpp"
 #include "core/recorder.hpp"
 #include "core/shape.hpp"
+#include "core/staged_copy.hpp"
 #include "core/trace.hpp"
 #include "fusion/assign.hpp"
 #include "fusion/evaluate.hpp"
@@ -37,12 +38,6 @@ bool can_copy_late(const array& x) {
   return !owner.external && owner.memory->pool != nullptr && owner.memory->pool->is_pinned();
 }
 
-void copy_bytes(queue& stream, void* destination, const void* source, std::int64_t bytes, device from,
-                device to) {
-  report_transfer(from, to, bytes);
-  cuda_runtime().copy(stream, destination, source, bytes);
-}
-
 /// Both are contiguous, of one shape and type, not empty, and on different devices.
 void transfer(const array& target, const array& source) {
   refuse_if_recording("copy", "it moves data between devices");
@@ -55,10 +50,15 @@ void transfer(const array& target, const array& source) {
   };
   const void* from = address_for_read(source, queue_for(source));
   void* to = address_for_write(target, queue_for(target));
-  copy_bytes(stream, to, from, bytes_of(source), source.device(), target.device());
-  // CUDA has read pageable memory by the time it returns, but the caller's own may be pinned.
-  const bool source_is_live = !source.device().is_gpu() && node_of(source).owner->external;
-  if (source_is_live || &queue_for(target) != &stream) cuda_runtime().synchronize(stream);
+  const std::int64_t bytes = bytes_of(source);
+  report_transfer(source.device(), target.device(), bytes);
+  if (&queue_for(target) != &stream) return download(stream, to, from, bytes);
+  if (&queue_for(source) == &stream) return cuda_runtime().copy(stream, to, from, bytes);
+  // The caller's memory may be pinned, and CUDA would then read it late.
+  if (!node_of(source).owner->external || cuda_runtime().is_pageable(from))
+    return upload(stream, to, from, bytes);
+  cuda_runtime().copy(stream, to, from, bytes);
+  cuda_runtime().synchronize(stream);
 }
 
 }  // namespace

@@ -148,6 +148,12 @@ class cuda_backend final : public gpu_runtime {
 
   void free_pinned(void* memory) noexcept override { cudaFreeHost(memory); }
 
+  bool is_pageable(const void* pointer) override {
+    cudaPointerAttributes memory{};
+    check(cudaPointerGetAttributes(&memory, pointer), "copy");
+    return memory.type == cudaMemoryTypeUnregistered;
+  }
+
   bool can_access(device where, const void* pointer) override {
     const current_gpu guard(where);
     cudaPointerAttributes memory{};

@@ -61,6 +61,7 @@ void schedule::classify() {
     next.kernel =
         code.op == opcode::convert ? set.conversion(code.type, input) : set.operation(code.op, input);
   }
+  for (const step& each : steps_) varying_steps_ += each.varying ? 1 : 0;
   for (const int result : work_.results) steps_[result].last_use = max_instructions;
 }
 
@@ -112,6 +113,10 @@ interpreter::interpreter(const schedule& plan)
   }
 }
 
+void interpreter::expect(const tile& next) {
+  ahead_.aim(work_, tiles_, next, std::max(plan_.varying_steps_, 1));
+}
+
 void interpreter::execute(const tile& at, std::byte* last_target) {
   const int last = work_.program.size() - 1;
   for (int self = 0; self <= last; ++self) {
@@ -121,6 +126,7 @@ void interpreter::execute(const tile& at, std::byte* last_target) {
     std::byte* target = self == last && last_target != nullptr ? last_target : scratch_ + step.offset;
     const std::int64_t count = step.varying ? padded(at.shape.size()) : plan_.uniform_count_;
     values_[self] = target;
+    if (step.varying) ahead_.advance();
     const flush_scope flushing(step.flushes);
     if (code.op == opcode::custom) {
       call(code, step.varying_operands, count, target);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "fusion/cpu/prefetcher.hpp"
 #include "fusion/cpu/tiling.hpp"
 
 namespace ingot::detail::host {
@@ -33,6 +34,8 @@ class schedule {
   const job& work_;
   const tiling& tiles_;
   std::int64_t uniform_count_;
+  /// The instructions that run over whole tiles.
+  int varying_steps_ = 0;
   static_vector<step, max_instructions> steps_;
   /// The registers, after one tile of room for the interpreter itself.
   std::size_t scratch_bytes_ = 0;
@@ -43,6 +46,8 @@ class interpreter {
  public:
   explicit interpreter(const schedule& plan);
 
+  /// Says which tile will follow the one about to be computed.
+  void expect(const tile& next);
   /// Computes the tile and writes it to the outputs.
   void store(const tile& at);
   /// Computes the tile, and returns its one result in row-major order.
@@ -62,6 +67,7 @@ class interpreter {
   const job& work_;
   const tiling& tiles_;
   const kernel_set& kernels_ = kernels();
+  prefetcher ahead_;
   std::unique_ptr<std::byte[]> spill_;
   std::byte* scratch_;
   const std::byte* values_[max_instructions];

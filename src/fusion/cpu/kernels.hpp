@@ -43,6 +43,9 @@ struct draw_kernels {
                     std::int64_t count);
 };
 
+/// How many rows absorb_columns takes for each careful merge.
+inline constexpr int column_depth = 4;
+
 struct reduce_kernels {
   std::size_t state_bytes;
   void (*clear)(void* states, std::int64_t count);

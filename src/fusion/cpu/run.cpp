@@ -36,14 +36,28 @@ void share_out(const job& work, std::int64_t count, Body body) {
   if (failure) std::rethrow_exception(failure);
 }
 
+/// Calls visit(tile) for tiles first to end - 1 of a map, or of those that are reduced into `outputs`.
+template <class Visit>
+void for_each_tile(interpreter& machine, const tiling& tiles, const tile* outputs, std::int64_t first,
+                   std::int64_t end, Visit visit) {
+  const bool reduced = outputs != nullptr;
+  tile pair[2];
+  if (reduced) pair[0] = pair[1] = *outputs;
+  tiles.seek(pair[first & 1], first, reduced);
+  for (std::int64_t number = first; number < end; ++number) {
+    if (number + 1 < end) {
+      tile& next = pair[(number + 1) & 1];
+      tiles.seek(next, number + 1, reduced);
+      if (tiles.is_worth_prefetching()) machine.expect(next);
+    }
+    visit(pair[number & 1]);
+  }
+}
+
 void run_map(const job& work, const tiling& tiles, const schedule& plan) {
   share_out(work, tiles.count(false), [&](std::int64_t first, std::int64_t end) {
     interpreter machine(plan);
-    tile at;
-    for (std::int64_t number = first; number < end; ++number) {
-      tiles.seek(at, number, false);
-      machine.store(at);
-    }
+    for_each_tile(machine, tiles, nullptr, first, end, [&](const tile& at) { machine.store(at); });
   });
 }
 
@@ -105,14 +119,13 @@ class reduction_run {
 
   tile absorb_part(interpreter& machine, std::int64_t output_tile, std::int64_t part,
                    std::byte* states) const {
-    tile at = first_tile(output_tile);
+    const tile at = first_tile(output_tile);
     reducer_.clear(states, outputs_of(at.shape).size());
     const std::int64_t length = ceiling_quotient(input_tiles_, parts_);
-    for (std::int64_t number = part * length; number < std::min((part + 1) * length, input_tiles_);
-         ++number) {
-      tiles_.seek(at, number, true);
-      absorb(at, static_cast<const std::byte*>(machine.compute(at)), states);
-    }
+    for_each_tile(machine, tiles_, &at, part * length, std::min((part + 1) * length, input_tiles_),
+                  [&](const tile& each) {
+                    absorb(each, static_cast<const std::byte*>(machine.compute(each)), states);
+                  });
     return at;
   }
 

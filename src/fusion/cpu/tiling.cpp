@@ -8,6 +8,8 @@ namespace {
 // The side of a tile that some input crosses: whole cache lines in both directions.
 constexpr std::int64_t crossed_side = 32;
 
+constexpr std::int64_t nearby_cache_bytes = 2 << 20;
+
 /// Returns whether an input runs along the rows.
 bool choose_axes(job& work) {
   if (work.rank() == 1) {
@@ -48,9 +50,14 @@ tiling::tiling(job& work) : work_(work) {
   if (rows * columns <= tile_capacity) {
     shape_ = {rows, columns};
   } else {
-    shape_.columns =
-        std::min(columns, whole_groups(tile_capacity / std::min(rows, crossed ? crossed_side : 1)));
+    const bool down_columns = work.is_reduced(row_axis()) && !work.is_reduced(column_axis());
+    const std::int64_t least_rows = crossed ? crossed_side : down_columns ? column_depth : 1;
+    shape_.columns = std::min(columns, whole_groups(tile_capacity / std::min(rows, least_rows)));
     shape_.rows = std::min(rows, whole_groups(tile_capacity / shape_.columns));
+    const traffic bytes = traffic_of(work);
+    // A short program over whole rows has too little work between requests to hide them.
+    const bool plain_stream = !work.reduction && !crossed && work.program.size() < 3 * work.accessors.size();
+    prefetch_ = bytes.bytes_read + bytes.bytes_written > nearby_cache_bytes && !plain_stream;
   }
   for (int axis = 0; axis < work.rank(); ++axis) {
     steps_[axis] = work.lengths[axis] == span(axis) ? 1 : ceiling_quotient(work.lengths[axis], span(axis));

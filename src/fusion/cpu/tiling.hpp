@@ -25,6 +25,8 @@ class tiling {
   /// Moves the tile to the given number along the reduced axes, or along the others.
   void seek(tile& target, std::int64_t number, bool reduced) const;
 
+  /// Whether the job is too large for the nearer caches, and not a plain stream that the hardware follows.
+  bool is_worth_prefetching() const { return prefetch_; }
   tile_shape full_shape() const { return shape_; }
   int row_axis() const { return work_.rank() - 2; }
   int column_axis() const { return work_.rank() - 1; }
@@ -46,6 +48,7 @@ class tiling {
 
   const job& work_;
   tile_shape shape_{};
+  bool prefetch_ = false;
   std::int64_t steps_[max_axes];
 };
 

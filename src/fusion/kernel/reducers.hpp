@@ -94,7 +94,8 @@ struct compensated_sum : plain_sum<T> {
   }
   template <class Real>
   static INGOT_FN Real rounded(Real high, Real low, f64 divisor) {
-    return static_cast<Real>((is_finite(low) ? f64{high} + low : high) / divisor);
+    low = select(is_finite(low), low, Real{0});
+    return divisor == 1 ? high + low : static_cast<Real>((f64{high} + low) / divisor);
   }
   static INGOT_FN T finish(state total, f64 divisor) {
     if constexpr (is_complex<T>) {
@@ -130,11 +131,12 @@ struct arg_extreme {
     i64 index;
   };
   using result = i64;
+  using without_index = extreme<T, Greatest>;
   static constexpr bool indexed = true;
 
   static INGOT_FN bool beats(T a, T b) { return !(Greatest ? a <= b : a >= b) & !is_nan(b); }
 
-  static INGOT_FN state identity() { return {extreme<T, Greatest>::identity(), highest_integer<i64>}; }
+  static INGOT_FN state identity() { return {without_index::identity(), highest_integer<i64>}; }
   template <int N>
   static INGOT_FN summary summarize(const pack<T, N>& values) {
     T best = values.at[0];
