@@ -26,22 +26,28 @@ INGOT_FN pack<u32, 2> multiply_wide(u32 a, u32 b) {
 #endif
 }
 
-INGOT_FN pack<u32, 4> philox(const philox_stream& stream, u64 block) {
-  block += stream.first_block;
-  pack<u32, 4> words = {{static_cast<u32>(block), static_cast<u32>(block >> 32),
-                         static_cast<u32>(stream.substream), static_cast<u32>(stream.substream >> 32)}};
-  auto key0 = static_cast<u32>(stream.seed);
-  auto key1 = static_cast<u32>(stream.seed >> 32);
+/// The ten rounds on a counter. Word is u32, or a vector of them with its own multiply_wide.
+template <class Word>
+INGOT_FN pack<Word, 4> philox_rounds(pack<Word, 4> words, u64 seed) {
+  auto key0 = static_cast<u32>(seed);
+  auto key1 = static_cast<u32>(seed >> 32);
   INGOT_UNROLL
   for (int round = 0; round < 10; ++round) {
-    const pack<u32, 2> first = multiply_wide(words.at[0], 0xD2511F53U);
-    const pack<u32, 2> second = multiply_wide(words.at[2], 0xCD9E8D57U);
+    const pack<Word, 2> first = multiply_wide(words.at[0], 0xD2511F53U);
+    const pack<Word, 2> second = multiply_wide(words.at[2], 0xCD9E8D57U);
     words = {
         {second.at[1] ^ words.at[1] ^ key0, second.at[0], first.at[1] ^ words.at[3] ^ key1, first.at[0]}};
     key0 += 0x9E3779B9U;
     key1 += 0xBB67AE85U;
   }
   return words;
+}
+
+INGOT_FN pack<u32, 4> philox(const philox_stream& stream, u64 block) {
+  block += stream.first_block;
+  return philox_rounds<u32>({{static_cast<u32>(block), static_cast<u32>(block >> 32),
+                              static_cast<u32>(stream.substream), static_cast<u32>(stream.substream >> 32)}},
+                            stream.seed);
 }
 
 /// Horner's rule, from the highest coefficient.
