@@ -107,7 +107,12 @@
   X(y1,                  1, floats,     floating,  100)    \
   X(yn,                  2, floats,     floating,  200)
 
-#define INGOT_OPERATIONS(X) INGOT_BASIC_OPERATIONS(X) INGOT_ELEMENTARY_OPERATIONS(X) INGOT_SPECIAL_OPERATIONS(X)
+#define INGOT_SAMPLING_OPERATIONS(X)                       \
+  X(sample_below,        3, words,      common,    8)      \
+  X(sample_poisson,      3, doubles,    common,    200)
+
+#define INGOT_OPERATIONS(X)                                \
+  INGOT_BASIC_OPERATIONS(X) INGOT_ELEMENTARY_OPERATIONS(X) INGOT_SPECIAL_OPERATIONS(X) INGOT_SAMPLING_OPERATIONS(X)
 
 // Every reduction, defined by kernel::reducer::<name>, and the types it computes in.
 #define INGOT_REDUCERS(X)     \
@@ -162,6 +167,8 @@ inline constexpr type_set integers = type_range(int8, uint64);
 inline constexpr type_set inexact = type_range(float16, complex128);
 inline constexpr type_set floats = type_range(float16, float64);
 inline constexpr type_set bytes = type_range(uint8, uint8);
+inline constexpr type_set words = type_range(uint64, uint64);
+inline constexpr type_set doubles = type_range(float64, float64);
 inline constexpr type_set accumulators = type_range(int64, int64) | type_range(uint64, complex128);
 
 }  // namespace types
@@ -203,7 +210,7 @@ inline constexpr operation_info operation_table[] = {{"load", 0, types::everythi
 constexpr const operation_info& info(opcode op) { return operation_table[static_cast<int>(op)]; }
 
 /// Each family has its own header in kernel/, so that a GPU kernel parses only the definitions it may need.
-enum class family : std::uint8_t { basic, elementary, special };
+enum class family : std::uint8_t { basic, elementary, special, sampling };
 
 #define INGOT_CASE_LABEL(name, ...) case opcode::name:
 
@@ -211,6 +218,7 @@ constexpr family family_of(opcode op) {
   switch (op) {
     INGOT_ELEMENTARY_OPERATIONS(INGOT_CASE_LABEL) return family::elementary;
     INGOT_SPECIAL_OPERATIONS(INGOT_CASE_LABEL) return family::special;
+    INGOT_SAMPLING_OPERATIONS(INGOT_CASE_LABEL) return family::sampling;
     default: return family::basic;
   }
 }

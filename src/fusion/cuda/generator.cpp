@@ -104,6 +104,9 @@ class writer {
     if (has([](const instruction& code) { return family_of(code.op) == family::special; })) {
       include("special_ops.hpp");
     }
+    if (has([](const instruction& code) { return family_of(code.op) == family::sampling; })) {
+      include("sampling_ops.hpp");
+    }
     if (!draws_.empty()) include("draw.cuh");
     include(work_.reduction ? "reduce.cuh" : "map.cuh");
     return lines;

@@ -84,8 +84,8 @@ INGOT_FN vector interleave(vector a, vector b, std::integer_sequence<int, Lane..
 INGOT_FN void store_batch(std::byte* out, const philox_stream& stream, u64 first_block) {
   vector lane{};
   for (int i = 0; i < vector_lanes; ++i) lane[i] = i;
-  const auto block =
-      batch_word::of([&](int i) { return lane + u64(i * vector_lanes) + (stream.first_block + first_block); });
+  const auto block = batch_word::of(
+      [&](int i) { return lane + u64(i * vector_lanes) + (stream.first_block + first_block); });
   const auto substream = batch_word::of([&](int /*i*/) { return vector{} + stream.substream; });
   const pack<batch_word, 4> words =
       philox_rounds<batch_word>({{block, block.high_half(), substream, substream.high_half()}}, stream.seed);
