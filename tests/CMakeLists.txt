@@ -12,6 +12,23 @@ target_precompile_headers(ingot_tests PRIVATE support/test.hpp)
 target_compile_options(ingot_tests PRIVATE -O0)
 add_dependencies(ingot_tests ingot_modules ingot_probe)
 
+function(ingot_can_import accepted python)
+  execute_process(COMMAND ${python} -c "import ${package}" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${accepted} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# A script that compares a program with a Python package. It is disabled if no Python has the package.
+function(ingot_add_python_test name package script program)
+  string(TOUPPER INGOT_${package}_PYTHON python)
+  find_program(${python} python3 VALIDATOR ingot_can_import DOC "A Python that has ${package}")
+  add_test(NAME ${name} COMMAND ${${python}} ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:${program}>)
+  if(NOT ${python})
+    set_tests_properties(${name} PROPERTIES DISABLED TRUE)
+  endif()
+endfunction()
+
 file(GLOB area_lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(FILTER area_lists EXCLUDE REGEX "/support/CMakeLists.txt$")
 foreach(area_list IN LISTS area_lists)

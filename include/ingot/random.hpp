@@ -52,6 +52,21 @@ class INGOT_API generator {
   /// `scale` is the mean: the reciprocal of the rate.
   array exponential(double scale, const dims& shape, dtype type = float64, device where = default_device());
 
+  /// Each integer in [low, high) with the same chance, in any integer type.
+  array integers(scalar low, scalar high, const dims& shape, dtype type = int64,
+                 device where = default_device());
+  /// The same in [low, high], which can be the whole range of a 64-bit type.
+  array integers_inclusive(scalar low, scalar high, const dims& shape, dtype type = int64,
+                           device where = default_device());
+  /// Booleans that are true with probability p.
+  array bernoulli(double p, const dims& shape, device where = default_device());
+  /// One for each element of p. Waits for the device, to check them.
+  array bernoulli(const array& p);
+  /// int64 counts, for a mean of at most 10^15.
+  array poisson(double mean, const dims& shape, device where = default_device());
+  /// One for each element of `means`. Waits for the device, to check them.
+  array poisson(const array& means);
+
   /// The next unused block. Each draw starts on a fresh one.
   std::uint64_t offset() const { return offset_; }
   void set_offset(std::uint64_t offset);
@@ -61,6 +76,11 @@ class INGOT_API generator {
   array words(const char* operation, const dims& shape, dtype type, device where);
   /// Standard normals, as float32 or float64.
   array normals(const char* operation, const dims& shape, dtype type, device where);
+  /// uint64 numbers below `range`, which is a number or an array of rank 0.
+  array below(const char* operation, operand range, const dims& shape, device where);
+  array integers_from(const char* operation, scalar low, std::uint64_t span, const dims& shape, dtype type,
+                      device where);
+  array poisson_counts(operand mean, const dims& shape, device where);
   array draw_philox(const char* operation, const dims& shape, dtype type, device where);
   array draw_curand(const char* operation, const dims& shape, dtype type, device where);
 
@@ -68,6 +88,49 @@ class INGOT_API generator {
   std::uint64_t substream_;
   std::uint64_t offset_;
   engine engine_;
+};
+
+struct sobol_options {
+  /// 32 or 64: the precision of a coordinate. The sequence has 2^bits points.
+  int bits = 32;
+  /// Applies a random linear scramble and digital shift, which keep the balance of the points.
+  bool scramble = false;
+  /// Chooses the scramble.
+  std::uint64_t seed = 0;
+  /// The index of the first point.
+  std::uint64_t offset = 0;
+};
+
+/// Sobol's low-discrepancy sequence, with Joe and Kuo's direction numbers. Each call gives the next `count`
+/// points as the rows of a matrix. They are best balanced when the counts are powers of two.
+class INGOT_API sobol {
+ public:
+  static constexpr int max_dimensions = 3667;
+
+  explicit sobol(std::int64_t dimensions, const sobol_options& options = {});
+
+  /// The coordinates as binary fractions, in uint32 or uint64.
+  array bits(std::int64_t count, device where = default_device());
+  /// Points in [0, 1), in a real floating-point type.
+  array uniform(std::int64_t count, dtype type = float64, device where = default_device());
+  /// The standard normal quantile of each coordinate. All are finite.
+  array normal(std::int64_t count, dtype type = float64, device where = default_device());
+
+  std::int64_t dimensions() const { return static_cast<std::int64_t>(origin_.size()); }
+  /// The index of the next point.
+  std::uint64_t offset() const { return offset_; }
+  void set_offset(std::uint64_t offset) { offset_ = offset; }
+
+ private:
+  array draw(const char* operation, std::int64_t count, dtype type, device where,
+             array (*transform)(array words, dtype type));
+
+  dtype word_;
+  std::uint64_t offset_;
+  /// Point 0.
+  std::vector<std::uint64_t> origin_;
+  /// A row for each bit of the index: what that bit flips in each coordinate.
+  std::vector<std::uint64_t> flips_;
 };
 
 }  // namespace ingot::random

@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "core/shape.hpp"
+#include "fusion/exact.hpp"
 #include "fusion/pending.hpp"
 #include "fusion/promotion.hpp"
 #include "ingot/elementwise.hpp"
@@ -16,19 +17,9 @@ using namespace detail;
 
 namespace {
 
-__extension__ using int128 = __int128;
-
 array fill(std::string_view operation, const dims& shape, const scalar& value, dtype type, device where) {
   const constant element = encode(operation, value, type);
   return make_generator(operation, opcode::convert, shape, type, where, {&element, 1});
-}
-
-int128 exact(const scalar& number) {
-  return number.type() == uint64 ? int128{static_cast<std::uint64_t>(number.integer())} : number.integer();
-}
-
-scalar from_exact(int128 value) {
-  return value < 0 ? scalar(static_cast<std::int64_t>(value)) : scalar(static_cast<std::uint64_t>(value));
 }
 
 array integer_range(const scalar& start, const scalar& stop, const scalar& step, dtype type, device where) {

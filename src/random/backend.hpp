@@ -19,7 +19,8 @@ struct word_range {
 /// The engines other than Philox, on either device.
 class INGOT_API random_backend : public backend {
  public:
-  virtual void generate(const char* operation, queue& stream, const word_range& range, std::uint32_t* out) = 0;
+  virtual void generate(const char* operation, queue& stream, const word_range& range,
+                        std::uint32_t* out) = 0;
 };
 
 }  // namespace ingot::detail

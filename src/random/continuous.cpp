@@ -6,6 +6,7 @@
 #include "fusion/visit.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/random.hpp"
+#include "random/checks.hpp"
 #include "random/transforms.hpp"
 
 // The 16-bit types are drawn in float32 and rounded once, at the end.
@@ -74,7 +75,9 @@ array generator::uniform(double low, double high, const dims& shape, dtype type,
   return as_type(minimum(scale_and_shift(std::move(values), scale, 0), representable(end, type, true)), type);
 }
 
-array generator::normal(const dims& shape, dtype type, device where) { return normal(0, 1, shape, type, where); }
+array generator::normal(const dims& shape, dtype type, device where) {
+  return normal(0, 1, shape, type, where);
+}
 
 array generator::normal(double mean, double deviation, const dims& shape, dtype type, device where) {
   require_normal_parameters("normal", mean, deviation, type);

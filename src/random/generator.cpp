@@ -70,7 +70,7 @@ array generator::words(const char* operation, const dims& shape, dtype type, dev
 
 array generator::normals(const char* operation, const dims& shape, dtype type, device where) {
   if (engine_ == engine::philox) return draw_philox(operation, shape, type, where);
-  fail<value_error>(operation, "only Philox draws normals");
+  return normal_quantile(words(operation, shape, word_for(type), where), type);
 }
 
 array generator::bits(const dims& shape, dtype type, device where) {

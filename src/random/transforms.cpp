@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/fail.hpp"
 #include "fusion/ops.hpp"
 #include "ingot/elementwise.hpp"
+#include "ingot/math.hpp"
 
 namespace ingot::detail {
 namespace {
@@ -26,10 +26,6 @@ array to_real(array words, dtype type) {
 
 }  // namespace
 
-void require_floating(const char* operation, dtype type) {
-  if (!is_floating(type)) fail<type_error>(operation, "{} is not a real floating-point type", type);
-}
-
 array as_type(array x, dtype type) { return x.dtype() == type ? std::move(x) : std::move(x).astype(type); }
 
 array unit_interval(array words, dtype type) {
@@ -44,6 +40,16 @@ array open_unit_interval(array words, dtype type) {
   // The largest words round up to a power of two, which this takes to the last number below 1.
   const double step = std::ldexp(1 - std::ldexp(1.0, -significand_bits(type)), 1 - width_of(words));
   return to_real((std::move(words) >> 1) | 1, type) * step;
+}
+
+array normal_quantile(array words, dtype type) {
+  // Numbers near 1 are too coarse for the upper tail, so it mirrors the lower one.
+  const array upper = words >= std::uint64_t{1} << (width_of(words) - 1);
+  const double step = std::ldexp(1.0, -width_of(words));
+  array mirrored = ~words;
+  array lower_half = to_real(where(upper, std::move(mirrored), std::move(words)), arithmetic_type(type));
+  const array quantile = ndtri((std::move(lower_half) + 0.5) * step);
+  return as_type(where(upper, -quantile, quantile), type);
 }
 
 }  // namespace ingot::detail

@@ -115,6 +115,7 @@ TEST_F(Generator, EveryLayoutOnOldAndNewCards) {
     expect_compiles([&] { return cube(slice(), slice(1, -1)) * cube(0, 0) + ig::arange(70); }, card);
     expect_compiles([&] { return ig::max(cube, {.axis = {0, 2}}); }, card);
     expect_compiles([&] { return ig::mean(ig::exp(rng.normal({999}, ig::float32))); }, card);
+    expect_compiles([&] { return rng.poisson(3, {99}) + rng.integers(0, 7, {99}); }, card);
     expect_compiles([&] { return rng.normal({99})(slice(1, ig::none)) + rng.uniform({98}); }, card);
   }
 }

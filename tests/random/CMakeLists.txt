@@ -1,3 +1,14 @@
 target_sources(ingot_tests PRIVATE
+  discrete_test.cpp
   distribution_test.cpp
-  generator_test.cpp)
+  engine_test.cpp
+  generator_test.cpp
+  sobol_test.cpp
+  statistics.cpp)
+
+add_executable(ingot_sobol_points sobol_points.cpp)
+target_link_libraries(ingot_sobol_points PRIVATE ingot ingot_settings)
+add_dependencies(ingot_sobol_points ingot_modules)
+add_dependencies(ingot_tests ingot_sobol_points)
+
+ingot_add_python_test(SciPy.AgreesOnSobolPoints scipy scipy_test.py ingot_sobol_points)

@@ -1,11 +1,9 @@
-#include "support/test.hpp"
+#include "statistics.hpp"
 
 namespace ingot_test {
 namespace {
 
 constexpr int count = 200000;
-
-double normal_cdf(double x) { return std::erfc(-x / std::sqrt(2.0)) / 2; }
 
 /// Five standard errors of a mean of `count` terms. The seeds are fixed, so a pass is for good.
 double five_sigma(double variance) { return 5 * std::sqrt(variance / count); }
@@ -16,14 +14,8 @@ double moment(const std::vector<double>& x, int power) {
   return total / count;
 }
 
-/// Pearson's statistic over 16 bins that should be equally likely; above 60 has a chance of 3e-7.
-double chi_square(const std::vector<double>& x, double (*cdf)(double)) {
-  std::array<double, 16> bins{};
-  for (const double value : x) ++bins.at(static_cast<std::size_t>(std::min(cdf(value) * 16, 15.0)));
-  double statistic = 0;
-  for (const double seen : bins) statistic += std::pow(seen - count / 16.0, 2) / (count / 16.0);
-  return statistic;
-}
+/// How far rounding to a type can move a distribution function whose density is about 1 / x or less.
+double rounding(ig::dtype type) { return static_cast<double>(limits_of(type).epsilon); }
 
 DEVICE_SUITE(Distributions);
 
@@ -36,7 +28,7 @@ TEST_P(Distributions, UniformIsFlatAndBelowOne) {
     EXPECT_GE(std::ranges::min(x), 0);
     EXPECT_LT(std::ranges::max(x), 1);
     EXPECT_NEAR(moment(x, 1), 0.5, five_sigma(1.0 / 12) + limits_of(type).epsilon / 4);
-    EXPECT_LT(chi_square(x, [](double value) { return value; }), 60);
+    EXPECT_TRUE(occur_with((draws * 16).astype(ig::int64), even_chances(16)));
   }
 }
 
@@ -50,9 +42,68 @@ TEST_P(Distributions, NormalHasTheRightMomentsAndShape) {
     EXPECT_NEAR(moment(x, 2), 1, five_sigma(2));
     EXPECT_NEAR(moment(x, 3), 0, five_sigma(15));
     EXPECT_NEAR(moment(x, 4), 3, five_sigma(96));
-    // Rounding to 8 bits moves whole steps across the edges of bins.
-    EXPECT_LT(chi_square(x, normal_cdf), type == ig::bfloat16 ? 200 : 60);
+    EXPECT_TRUE(follows(draws, normal_cdf, rounding(type) / 4));
   }
+}
+
+TEST_P(Distributions, ParametersMoveAndStretchThem) {
+  for (const ig::dtype type : types_where(ig::is_floating)) {
+    SCOPED_TRACE(type);
+    ig::random::generator rng(13);
+    const auto expect = [&](const ig::array& draws, double (*cdf)(double)) {
+      EXPECT_EQ(draws.dtype(), type);
+      EXPECT_TRUE(follows(draws, cdf, rounding(type)));
+    };
+    expect(rng.uniform(-3, 5, {50000}, type), [](double x) { return (x + 3) / 8; });
+    expect(rng.normal(-1, 3, {50000}, type), [](double x) { return normal_cdf((x + 1) / 3); });
+    expect(rng.lognormal(1, 0.5, {50000}, type),
+           [](double x) { return normal_cdf((std::log(x) - 1) / 0.5); });
+    expect(rng.exponential(4, {50000}, type), [](double x) { return -std::expm1(-x / 4); });
+  }
+}
+
+TEST_P(Distributions, UniformNeverRoundsUpToItsBound) {
+  for (const ig::dtype type : types_where(ig::is_floating)) {
+    SCOPED_TRACE(type);
+    ig::random::generator rng(14);
+    const auto expect_extremes = [&](double low, double high, double greatest) {
+      const std::vector<double> x = rng.uniform(low, high, {1000}, type).to_vector<double>();
+      EXPECT_EQ(std::ranges::min(x), low);
+      EXPECT_EQ(std::ranges::max(x), greatest);
+    };
+    const double step = rounding(type);
+    const auto tiniest = static_cast<double>(limits_of(type).tiniest);
+    expect_extremes(1, 1 + 4 * step, 1 + 3 * step);
+    expect_extremes(-1 - 4 * step, -1, -1 - step);
+    expect_extremes(-4 * tiniest, 0, -tiniest);
+  }
+}
+
+TEST_P(Distributions, UniformSpansAWholeType) {
+  for (const ig::dtype type : {ig::float16, ig::float32, ig::float64}) {
+    const auto most = static_cast<double>(limits_of(type).highest);
+    const ig::array x = ig::random::generator(15).uniform(-most, most, {20000}, type);
+    EXPECT_TRUE(follows(x, [&](double value) { return value / most / 2 + 0.5; })) << type;
+  }
+}
+
+TEST_P(Distributions, NoSpreadGivesAConstant) {
+  ig::random::generator rng(1);
+  EXPECT_TRUE(holds(rng.normal(3, 0, {2}), {3, 3}));
+  EXPECT_TRUE(holds(rng.exponential(0, {2}), {0, 0}));
+}
+
+TEST_P(Distributions, BadParametersUseNoBits) {
+  ig::random::generator rng(1);
+  EXPECT_FAILS(value, "[2, 2)", rng.uniform(2, 2, {4}));
+  EXPECT_FAILS(value, "float16", rng.uniform(1, 1.0001, {4}, ig::float16));
+  EXPECT_FAILS(value, "100000", rng.uniform(0, 1e5, {4}, ig::float16));
+  EXPECT_FAILS(value, "nan", rng.normal(quiet_nan, 1, {4}));
+  EXPECT_FAILS(value, "deviation -1", rng.normal(0, -1, {4}));
+  EXPECT_FAILS(value, "inf", rng.lognormal(0, infinity, {4}));
+  EXPECT_FAILS(value, "scale -2", rng.exponential(-2, {4}));
+  EXPECT_FAILS(type, "int8", rng.exponential(1, {4}, ig::int8));
+  EXPECT_EQ(rng.offset(), 0U);
 }
 
 TEST_P(Distributions, NeighboursSeedsAndSubstreamsAreUncorrelated) {
@@ -81,12 +132,8 @@ TEST_P(Distributions, AnOddCountOfNormalsFillsExactlyThatMany) {
   }
 }
 
-TEST_P(Distributions, WideDrawsUseMoreThan32Bits) {
-  ig::random::generator rng(6);
-  const ig::array integers = rng.bits({100}, ig::uint64) % (std::uint64_t{1} << 40);
-  EXPECT_LT(ig::max(integers).item<double>(), 0x1p40);
-  EXPECT_GT(ig::count_nonzero(integers > (std::uint64_t{1} << 32)).item<int>(), 90);
-  EXPECT_GT(ig::count_nonzero(rng.uniform({100}) * 0x1p40 % 1).item<int>(), 90);
+TEST_P(Distributions, Float64UniformsUseMoreThan32Bits) {
+  EXPECT_GT(ig::count_nonzero(ig::random::generator(6).uniform({100}) * 0x1p40 % 1).item<int>(), 90);
 }
 
 DEVICE_SUITE(LargeDraws);
@@ -94,6 +141,17 @@ DEVICE_SUITE(LargeDraws);
 TEST_P(LargeDraws, NoFloat32UniformIsOne) {
   const auto largest = ig::max(ig::random::generator(1).uniform({1 << 28}, ig::float32)).item<float>();
   EXPECT_EQ(largest, 1 - 0x1p-24F);
+}
+
+TEST_P(LargeDraws, Float32TailsAreFull) {
+  constexpr int many = 1 << 28;
+  ig::random::generator rng(2);
+  const auto expect_about = [](const ig::array& rare, double chance) {
+    EXPECT_NEAR(ig::count_nonzero(rare).item<double>(), many * chance, 5 * std::sqrt(many * chance));
+  };
+  expect_about(rng.normal({many}, ig::float32) > 5, normal_cdf(-5));
+  expect_about(rng.exponential(1, {many}, ig::float32) > 15, std::exp(-15));
+  EXPECT_GT(ig::min(rng.exponential(1, {many}, ig::float32)).item<float>(), 0);
 }
 
 TEST_P(LargeDraws, AMonteCarloPriceIsOneKernelWithNoTemporary) {

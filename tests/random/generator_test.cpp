@@ -34,8 +34,11 @@ using draw = ig::array (ig::random::generator::*)(const ig::dims&, ig::dtype, ig
 constexpr draw bits = &ig::random::generator::bits;
 constexpr draw uniform = &ig::random::generator::uniform;
 constexpr draw normal = &ig::random::generator::normal;
-constexpr std::pair<draw, ig::dtype> draws[] = {
-    {bits, ig::uint32}, {uniform, ig::float16}, {uniform, ig::float64}, {normal, ig::float32}, {normal, ig::float64}};
+constexpr std::pair<draw, ig::dtype> draws[] = {{bits, ig::uint32},
+                                                {uniform, ig::float16},
+                                                {uniform, ig::float64},
+                                                {normal, ig::float32},
+                                                {normal, ig::float64}};
 
 ig::array first_draw(const std::pair<draw, ig::dtype>& kind, const ig::dims& shape,
                      ig::device where = ig::default_device()) {

@@ -26,7 +26,8 @@ using detail::check;
 
 void check(curandStatus_t status, const char* operation) {
   if (status == CURAND_STATUS_SUCCESS) return;
-  if (status == CURAND_STATUS_ALLOCATION_FAILED) fail<memory_error>(operation, "no memory for cuRAND's state");
+  if (status == CURAND_STATUS_ALLOCATION_FAILED)
+    fail<memory_error>(operation, "no memory for cuRAND's state");
   fail<device_error>(operation, "cuRAND failed with status {}", static_cast<int>(status));
 }
 
@@ -38,7 +39,8 @@ curandRngType_t type_of(engine kind) {
 /// One engine and seed on one device, at some word of its output.
 class engine_state {
  public:
-  engine_state(const word_range& range, device where) : kind_(range.engine), seed_(range.seed), where_(where) {}
+  engine_state(const word_range& range, device where)
+      : kind_(range.engine), seed_(range.seed), where_(where) {}
   engine_state(const engine_state&) = delete;
   engine_state& operator=(const engine_state&) = delete;
   ~engine_state() {
@@ -130,7 +132,8 @@ class curand final : public random_backend {
     std::list<engine_state> taken;
     const std::lock_guard lock(mutex_);
     const auto nearest = std::ranges::min_element(kept_, {}, gap);
-    if (nearest != kept_.end() && gap(*nearest) <= (range.engine == engine::mtgp32 ? longest_gap : short_gap)) {
+    if (nearest != kept_.end() &&
+        gap(*nearest) <= (range.engine == engine::mtgp32 ? longest_gap : short_gap)) {
       taken.splice(taken.begin(), kept_, nearest);
     } else {
       taken.emplace_back(range, where);
