@@ -2,6 +2,10 @@
 
 #include <sys/mman.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -25,21 +29,9 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 // How far past other streams' blocks a search goes before it asks the system.
 constexpr std::size_t search_depth = 64;
 
-/// Eight sizes for each doubling, so that near sizes share blocks, and at most a huge page of waste.
-std::size_t size_class(std::size_t bytes) {
-  const std::size_t step = std::clamp(std::bit_floor(bytes) / 8, cache_line, huge_page);
-  return (bytes + step - 1) & ~(step - 1);
-}
-
 std::int64_t cache_limit(device where) {
   const auto text = environment_text("INGOT_POOL_BYTES");
-  if (!text) {
-#ifdef __SANITIZE_ADDRESS__
-    return 0;
-#else
-    return properties(where).memory_bytes / (where.is_gpu() ? 4 : 8);
-#endif
-  }
+  if (!text) return properties(where).memory_bytes / (where.is_gpu() ? 4 : 8);
   const std::string word = normalized_word(*text);
   std::int64_t limit = 0;
   const auto [end, problem] = std::from_chars(word.data(), word.data() + word.size(), limit);
@@ -55,6 +47,15 @@ void* allocate_host(std::size_t bytes) {
   if (posix_memalign(&memory, large ? huge_page : cache_line, bytes) != 0) return nullptr;
   if (large) madvise(memory, bytes, MADV_HUGEPAGE);
   return memory;
+}
+
+/// Tells AddressSanitizer that only the first bytes of a block are in use.
+void mark_in_use([[maybe_unused]] const block& memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef __SANITIZE_ADDRESS__
+  if (memory.pool->where().is_gpu()) return;
+  __asan_poison_memory_region(memory.data, memory.bytes);
+  __asan_unpoison_memory_region(memory.data, bytes);
+#endif
 }
 
 struct pool_registry {
@@ -73,16 +74,23 @@ memory_pool& pool_at(int position, memory_pool::source kind, device where) {
 
 }  // namespace
 
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = std::clamp(std::bit_floor(bytes) / 8, cache_line, huge_page);
+  return (bytes + step - 1) & ~(step - 1);
+}
+
 memory_pool::memory_pool(source kind, device where)
     : kind_(kind), where_(where), cache_limit_(cache_limit(where)) {}
 
 block* memory_pool::allocate(std::string_view operation, std::size_t bytes, queue& work) {
   if (recorder* recording = recorder::active()) return recording->allocate(operation, *this, bytes, work);
   // With no cache, sizes are exact, so that sanitizers see every stray access.
+  const std::size_t wanted = bytes;
   if (cache_limit_ > 0) bytes = size_class(bytes);
   if (block* cached = take_cached(bytes, work)) {
     std::unique_ptr<block, decltype(&free_block)> guard(cached, free_block);
     cached->users.write(work);
+    mark_in_use(*cached, wanted);
     return guard.release();
   }
 
@@ -101,6 +109,7 @@ block* memory_pool::allocate(std::string_view operation, std::size_t bytes, queu
   fresh->bytes = bytes;
   fresh->pool = this;
   fresh->users.write(work);
+  mark_in_use(*fresh, wanted);
   const std::lock_guard lock(mutex_);
   count_in_use(bytes);
   ++statistics_.system_allocations;
@@ -133,6 +142,7 @@ void memory_pool::count_in_use(std::size_t bytes) {
 
 void memory_pool::recycle(block* memory) noexcept {
   const auto bytes = static_cast<std::int64_t>(memory->bytes);
+  mark_in_use(*memory, 0);
   block* surplus = nullptr;
   {
     const std::lock_guard lock(mutex_);
@@ -179,6 +189,7 @@ void* memory_pool::ask_system(std::size_t bytes, queue& work) const {
 void memory_pool::give_to_system(block* list) const noexcept {
   while (list != nullptr) {
     const std::unique_ptr<block> memory(std::exchange(list, list->next));
+    mark_in_use(*memory, memory->bytes);
     try {
       const recorder::scope paused(nullptr);
       queue& work = current_queue(where_);

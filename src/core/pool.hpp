@@ -28,6 +28,9 @@ struct block {
   block* next = nullptr;
 };
 
+/// Rounds up to one of eight sizes for each doubling, so that near sizes share blocks; by under 2 MiB.
+std::size_t size_class(std::size_t bytes);
+
 /// A cache of freed blocks, by size, in front of one source of memory.
 class memory_pool {
  public:

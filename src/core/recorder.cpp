@@ -54,8 +54,7 @@ block* recorder::allocate(std::string_view operation, memory_pool& pool, std::si
   {
     const graph_lock lock;
     const auto fit = std::find_if(spare.begin(), spare.end(), [&](const block* memory) {
-      return memory->pool == &pool && memory->bytes >= bytes &&
-             memory->bytes / 2 <= std::max<std::size_t>(bytes, 256);
+      return memory->pool == &pool && memory->bytes == size_class(bytes);
     });
     if (fit != spare.end()) {
       block* memory = std::exchange(*fit, spare.back());
@@ -64,7 +63,8 @@ block* recorder::allocate(std::string_view operation, memory_pool& pool, std::si
     }
   }
   const scope paused(nullptr);
-  return pool.allocate(operation, bytes, outer_);
+  // All of the block is asked for, since a slightly larger array may reuse it.
+  return pool.allocate(operation, size_class(bytes), outer_);
 }
 
 void recorder::retire(node& target) {

@@ -62,9 +62,11 @@ int bytes_loaded(const job& work) {
 }
 
 std::uint8_t choose_unroll(const job& work, int width) {
-  const int for_memory =
-      static_cast<int>(ceiling_quotient(bytes_in_flight, width * std::max(bytes_loaded(work), 4)));
-  return power_below(std::min({for_memory, unrolled_cost_limit / (width * (work.cost() + 1)), 8}));
+  const std::int64_t for_memory = ceiling_quotient(bytes_in_flight, width * std::max(bytes_loaded(work), 4));
+  // While a thread is deep in arithmetic it has no load in flight, so it must ask for more at the start.
+  const std::int64_t for_arithmetic = work.cost() > 32 && bytes_loaded(work) > 0 ? 2 : 1;
+  const std::int64_t affordable = 3 * unrolled_cost_limit / (width * (work.cost() + 1));
+  return power_below(std::min<std::int64_t>({std::max(for_memory, for_arithmetic), affordable, 8}));
 }
 
 void set_groups(plan& how, const job& work, int axis, int width) {
@@ -198,9 +200,12 @@ void plan_reduction(plan& how, job& work, int multiprocessors) {
   const std::int64_t row_bytes = how.blocks * slots * (across ? width : 1) * max_state_bytes;
   const std::int64_t room =
       static_cast<std::int64_t>(scratch_bytes - max_tickets * sizeof(kernel::u32)) / row_bytes;
+  // Half a wave of blocks keeps memory busy, and leaves the least to merge. Arithmetic balances better with
+  // more.
+  const bool is_light = work.cost() <= 8 * bytes_loaded(work);
+  const std::int64_t splits_wanted = (is_light ? wanted_blocks / 2 : 2 * wanted_blocks) / how.blocks;
   if (how.blocks <= static_cast<std::int64_t>(max_tickets)) {
-    how.splits = std::max<std::int64_t>(
-        std::min({2 * wanted_blocks / how.blocks, turns / (lanes * min_turns), room}), 1);
+    how.splits = std::max<std::int64_t>(std::min({splits_wanted, turns / (lanes * min_turns), room}), 1);
   }
   how.header.groups = outputs;
   how.header.reduced_groups = inputs;
