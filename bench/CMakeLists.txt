@@ -25,6 +25,7 @@ function(ingot_add_peer name)
 endfunction()
 
 ingot_add_peer(loop OpenMP::OpenMP_CXX)
+ingot_add_peer(standard)
 if(Eigen3_FOUND)
   ingot_add_peer(eigen OpenMP::OpenMP_CXX Eigen3::Eigen)
   # GCC 12 warns about its own AVX-512 intrinsics.

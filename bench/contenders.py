@@ -16,6 +16,7 @@ PROGRAMS = {
     "Ingot": "ingot_bench",
     "Eigen": "ingot_bench_eigen",
     "plain loop": "ingot_bench_loop",
+    "std::sort": "ingot_bench_standard",
     "CUDA": "ingot_bench_cuda",
 }
 

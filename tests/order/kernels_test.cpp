@@ -27,6 +27,12 @@ TEST(OrderKernels, CompileWithNoGpu) {
            radix_pass_kernel(floats, 0),
            radix_pass_kernel(floats, 4),
            radix_pass_kernel(huge, 16),
+           search_kernel(floats, false, search_step::sample),
+           search_kernel(floats, false, search_step::filter),
+           search_kernel(floats, false, search_step::narrow),
+           search_kernel(rows_of(8, true, 9000), true, search_step::filter),
+           search_kernel(rows_of(8, true, 9000), true, search_step::narrow),
+           search_kernel(rows_of(1, false, 9000), true, search_step::collect),
        }) {
     EXPECT_TRUE(compiler->compile(kernel.source(), architecture).starts_with("\177ELF")) << kernel.instance;
     architecture = architecture == 90 ? 75 : 90;

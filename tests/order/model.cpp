@@ -3,6 +3,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "algorithm/order/kernel/arguments.hpp"
+
 namespace ingot_test::order {
 namespace {
 
@@ -28,6 +30,14 @@ ig::array from_bits(pattern kind, ig::dtype type, const ig::dims& shape) {
   return ig::detail::from_host(bytes.data(), shape, type, {}, ig::default_device());
 }
 
+/// Writes `value` where either device would sample the row.
+void mislead(double* row, std::int64_t length, double value) {
+  for (const std::int64_t count : {length / 64, std::int64_t{256}, std::int64_t{512}, std::int64_t{1024}}) {
+    for (std::int64_t i = 0; i < count; ++i)
+      row[ig::kernel::order::sample_position(i, length / count)] = value;
+  }
+}
+
 }  // namespace
 
 std::vector<ig::dtype> ordered_types() {
@@ -37,13 +47,16 @@ std::vector<ig::dtype> ordered_types() {
 ig::array patterned(pattern kind, ig::dtype type, const ig::dims& shape) {
   if (kind == pattern::any_bits || kind == pattern::tied) return from_bits(kind, type, shape);
   std::mt19937_64 engine(element_count(shape));
+  const bool misleads = kind == pattern::low_sample || kind == pattern::high_sample;
   std::vector<double> values(element_count(shape), 7);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (kind == pattern::spread) values[i] = std::ldexp(static_cast<double>(engine() >> 11), -38) - 10000;
+    if (kind == pattern::spread || misleads)
+      values[i] = std::ldexp(static_cast<double>(engine() >> 11), -38) - 10000;
     if (kind == pattern::two_valued) values[i] = i % 2 == 0 ? 1 : 100;
     if (kind == pattern::rising) values[i] = static_cast<double>(i);
     if (kind == pattern::falling) values[i] = static_cast<double>(values.size() - i);
   }
+  if (misleads) mislead(values.data(), shape.back(), kind == pattern::low_sample ? -20000 : 30000);
   return ig::reshape(ig::asarray(values, type, ig::cpu), shape).to(ig::default_device());
 }
 

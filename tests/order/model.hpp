@@ -15,11 +15,14 @@ enum class pattern : std::uint8_t {
   constant,
   rising,
   falling,
+  /// Wherever a selection looks for its sample, the value is unlike the rest.
+  low_sample,
+  high_sample,
 };
 
-inline constexpr pattern all_patterns[] = {pattern::any_bits,   pattern::spread,   pattern::tied,
-                                           pattern::two_valued, pattern::constant, pattern::rising,
-                                           pattern::falling};
+inline constexpr pattern all_patterns[] = {pattern::any_bits,   pattern::spread,     pattern::tied,
+                                           pattern::two_valued, pattern::constant,   pattern::rising,
+                                           pattern::falling,    pattern::low_sample, pattern::high_sample};
 
 std::vector<ig::dtype> ordered_types();
 

@@ -81,6 +81,14 @@ TEST_P(Sort, EveryPatternInLongRows) {
   check_sorts(pattern::any_bits, ig::float32, {17, 4 * 4608});
 }
 
+TEST_P(Sort, NarrowTypesInRowsLongerThanTheirRange) {
+  for (const pattern kind : {pattern::any_bits, pattern::spread, pattern::constant}) {
+    check_sorts(kind, ig::float16, {530000}, true);
+    check_sorts(kind, ig::int8, {3, 40000});
+  }
+  check_by_key(ig::int16, ig::float64, {2, 140000});
+}
+
 TEST_P(Sort, ByKeyMovesValuesOfEveryWidth) {
   for (const ig::dims& shape : {ig::dims{19, 50}, ig::dims{2, 20011}, ig::dims{40000}}) {
     for (const ig::dtype type : {ig::boolean, ig::float16, ig::float32, ig::complex64, ig::complex128}) {

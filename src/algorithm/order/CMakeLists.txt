@@ -1,5 +1,5 @@
 # NVRTC gets these as one text, in this order.
-set(kernel_files key_map.hpp arguments.hpp block.cuh network.cuh radix.cuh)
+set(kernel_files key_map.hpp arguments.hpp block.cuh network.cuh radix.cuh select.cuh)
 list(TRANSFORM kernel_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernel/ OUTPUT_VARIABLE kernel_paths)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/order_kernels.hpp)
 add_custom_command(OUTPUT ${embedded}
@@ -8,7 +8,8 @@ add_custom_command(OUTPUT ${embedded}
   DEPENDS ${kernel_paths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   VERBATIM)
 
-add_library(ingot_order OBJECT rows.cpp sort.cpp cuda/kernels.cpp cuda/sort.cpp ${embedded})
+add_library(ingot_order OBJECT
+  quantile.cpp rows.cpp sort.cpp top_k.cpp cuda/kernels.cpp cuda/select.cpp cuda/sort.cpp ${embedded})
 target_include_directories(ingot_order PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ingot_order PRIVATE ingot_settings)
 set_target_properties(ingot_order PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -21,7 +22,7 @@ if(PkgConfig_FOUND)
 endif()
 if(Highway_FOUND)
   ingot_add_module(sort-cpu
-    SOURCES cpu/items.cpp cpu/keys.cpp cpu/sort.cpp
+    SOURCES cpu/counting.cpp cpu/items.cpp cpu/keys.cpp cpu/select.cpp cpu/sort.cpp
     LIBRARIES PkgConfig::Highway OpenMP::OpenMP_CXX)
 else()
   message(WARNING "Highway was not found, so sorting and selection will not run on the CPU")

@@ -12,6 +12,11 @@ using namespace kernel::order;
 class INGOT_API order_backend : public backend {
  public:
   virtual void sort(queue& stream, const sort_call& call) = 0;
+
+  /// Whether the two calls below take such rows, and beat sorting them.
+  virtual bool selects_faster(std::int64_t rows, std::int64_t length) const = 0;
+  virtual void select(queue& stream, const select_call& call) = 0;
+  virtual void head(queue& stream, const head_call& call) = 0;
 };
 
 /// Its kernels are compiled at run time, so it needs no module of its own.

@@ -1,6 +1,7 @@
 #include "algorithm/order/rows.hpp"
 
 #include "core/fail.hpp"
+#include "core/shape.hpp"
 #include "fusion/evaluate.hpp"
 #include "ingot/views.hpp"
 
@@ -38,6 +39,11 @@ void require_ordered(std::string_view operation, const array& x) {
   }
 }
 
+int checked_axis(std::string_view operation, const array& x, int axis) {
+  require_ordered(operation, x);
+  return normalize_axis(operation, axis, x.ndim());
+}
+
 array with_axis_last(const array& x, int axis) { return contiguous(moveaxis(x, axis, -1)); }
 
 array with_axis_restored(const array& rows, int axis) { return contiguous(moveaxis(rows, -1, axis)); }
@@ -48,6 +54,19 @@ row_set read_rows(const array& rows, bool descending, queue& stream) {
           .length = rows.shape(-1),
           .rule = rule_for(rows.dtype(), descending),
           .width = itemsize(rows.dtype())};
+}
+
+void sort_rows(const array& rows, bool descending, const sort_arrays& with) {
+  if (rows.size() == 0) return;
+  order_backend& backend = backend_for(rows.device());
+  queue& stream = current_queue(rows.device());
+  const auto written = [&](const array* x) { return x != nullptr ? address_for_write(*x, stream) : nullptr; };
+  backend.sort(
+      stream, {.rows = read_rows(rows, descending, stream),
+               .sorted = written(with.sorted),
+               .payload = with.payload != nullptr ? address_for_read(*with.payload, stream) : nullptr,
+               .sorted_payload = written(with.sorted_payload),
+               .payload_width = with.sorted_payload != nullptr ? itemsize(with.sorted_payload->dtype()) : 0});
 }
 
 }  // namespace ingot::detail::order

@@ -3,7 +3,6 @@
 #include "algorithm/order/rows.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
-#include "fusion/evaluate.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/views.hpp"
 
@@ -11,35 +10,6 @@ namespace ingot {
 
 using namespace detail;
 using namespace detail::order;
-
-namespace {
-
-int checked_axis(std::string_view operation, const array& x, int axis) {
-  require_ordered(operation, x);
-  return normalize_axis(operation, axis, x.ndim());
-}
-
-/// What a sort of contiguous rows reads and writes besides them. Each may be null, as in sort_call.
-struct sort_arrays {
-  const array* sorted = nullptr;
-  const array* payload = nullptr;
-  const array* sorted_payload = nullptr;
-};
-
-void sort_rows(const array& rows, bool descending, const sort_arrays& with) {
-  if (rows.size() == 0) return;
-  order_backend& backend = backend_for(rows.device());
-  queue& stream = current_queue(rows.device());
-  const auto written = [&](const array* x) { return x != nullptr ? address_for_write(*x, stream) : nullptr; };
-  backend.sort(
-      stream, {.rows = read_rows(rows, descending, stream),
-               .sorted = written(with.sorted),
-               .payload = with.payload != nullptr ? address_for_read(*with.payload, stream) : nullptr,
-               .sorted_payload = written(with.sorted_payload),
-               .payload_width = with.sorted_payload != nullptr ? itemsize(with.sorted_payload->dtype()) : 0});
-}
-
-}  // namespace
 
 array sort(const array& x, const sort_options& options) {
   const int axis = checked_axis("sort", x, options.axis);

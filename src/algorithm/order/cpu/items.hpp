@@ -38,13 +38,12 @@ bool read_items(const key_reader<Key>& reader, interval part, Item* items) {
     return reader.encode(part, items);
   } else {
     Key keys[key_block];
-    for (i64 first = part.first; first < part.end; first += key_block) {
-      const i64 count = std::min<i64>(key_block, part.end - first);
-      reader.encode({first, first + count}, keys);
-      vectorised([&keys, count, to = items + (first - part.first), first] {
-        for (i64 i = 0; i < count; ++i) to[i] = make_item<Item>(keys[i], first + i);
+    for_each_block(part, [&](interval block) {
+      reader.encode(block, keys);
+      vectorised([&keys, block, to = items + (block.first - part.first)] {
+        for (i64 i = 0; i < block.size(); ++i) to[i] = make_item<Item>(keys[i], block.first + i);
       });
-    }
+    });
     return false;
   }
 }
@@ -53,21 +52,26 @@ bool read_items(const key_reader<Key>& reader, interval part, Item* items) {
 template <class Item>
 void sort_items(Item* items, i64 rows, i64 length);
 
+/// Calls function(word) with a word of `width` bytes.
+template <class Function>
+void with_word(int width, Function function) {
+  switch (width) {
+    case 1: return function(u8{});
+    case 2: return function(u16{});
+    case 4: return function(u32{});
+    case 8: return function(u64{});
+    default: return function(kernel::pack<u64, 2>{});
+  }
+}
+
 /// out[i] = elements[position of items[i]].
 template <class Key, class Item>
 void gather(const Item* items, i64 count, const void* elements, int width, void* out) {
-  const auto as = [&]<class Word>(Word /*tag*/) {
+  with_word(width, [=]<class Word>(Word /*tag*/) {
     for (i64 i = 0; i < count; ++i) {
       static_cast<Word*>(out)[i] = static_cast<const Word*>(elements)[position_of<Key>(items[i])];
     }
-  };
-  switch (width) {
-    case 1: return as(u8{});
-    case 2: return as(u16{});
-    case 4: return as(u32{});
-    case 8: return as(u64{});
-    default: return as(kernel::pack<u64, 2>{});
-  }
+  });
 }
 
 }  // namespace ingot::detail::order

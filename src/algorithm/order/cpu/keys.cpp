@@ -7,7 +7,7 @@ template <class Key>
 template <class Function>
 auto key_reader<Key>::with_map(Function function) const {
   const auto as = [&]<class Word>(Word /*tag*/) {
-    const auto* words = reinterpret_cast<const Word*>(first_);
+    const auto* words = static_cast<const Word*>(first_);
     if constexpr (sizeof(Word) > 1) {
       if (rule_.infinity != 0) return function(key_map<Word, true>(rule_), words);
     }

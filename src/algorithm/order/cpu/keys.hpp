@@ -10,6 +10,20 @@ namespace ingot::detail::order {
 /// Elements that are turned into keys at a time, to stay in the first-level cache.
 inline constexpr int key_block = 2048;
 
+template <class Body>
+void for_each_block(interval part, Body body) {
+  for (i64 first = part.first; first < part.end; first += key_block) {
+    body(interval{first, std::min(first + key_block, part.end)});
+  }
+}
+
+inline void* element_at(void* first, i64 index, int width) {
+  return static_cast<std::byte*>(first) + index * width;
+}
+inline const void* element_at(const void* first, i64 index, int width) {
+  return static_cast<const std::byte*>(first) + index * width;
+}
+
 /// What it takes to put back the zeros and NaNs, whose keys do not say which they were.
 struct tie_counts {
   i64 before_zeros = 0;
@@ -25,11 +39,9 @@ template <class Key>
 class key_reader {
  public:
   key_reader(const row_set& rows, i64 row)
-      : first_(static_cast<const std::byte*>(rows.data) + row * rows.length * rows.width),
-        rule_(rows.rule),
-        width_(rows.width) {}
+      : first_(element_at(rows.data, row * rows.length, rows.width)), rule_(rows.rule), width_(rows.width) {}
 
-  const std::byte* data() const { return first_; }
+  const void* data() const { return first_; }
 
   /// Returns whether decode() would fail to give some element back.
   bool encode(interval part, Key* keys) const;
@@ -45,7 +57,7 @@ class key_reader {
   template <class Function>
   auto with_map(Function function) const;
 
-  const std::byte* first_;
+  const void* first_;
   key_rule rule_;
   int width_;
 };

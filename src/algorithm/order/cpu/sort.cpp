@@ -3,7 +3,8 @@
 #include <vector>
 
 #include "algorithm/order/cpu/backend.hpp"
-#include "algorithm/order/cpu/sample.hpp"
+#include "algorithm/order/cpu/buckets.hpp"
+#include "algorithm/order/cpu/counting.hpp"
 #include "algorithm/order/scratch.hpp"
 #include "core/fail.hpp"
 #include "core/trace.hpp"
@@ -30,12 +31,12 @@ class row_sorter {
   /// Whether the items fit where the result goes.
   bool in_place() const { return !is_tagged && call_.rows.width == sizeof(Item); }
 
-  void* sorted_at(i64 at) const { return static_cast<std::byte*>(call_.sorted) + at * call_.rows.width; }
+  void* sorted_at(i64 at) const { return element_at(call_.sorted, at, call_.rows.width); }
 
   /// Each thread takes whole rows, and short ones many at a time.
   void sort_separately() {
     const i64 rows = call_.rows.count;
-    const int threads = static_cast<int>(std::min<i64>(threads_for(rows * length_), rows));
+    const int threads = threads_for_rows(call_.rows);
     const i64 batch = length_ > key_block ? 1 : 16 * divide_up(key_block / 16, length_);
     Item* spare = memory_.values<Item>(in_place() ? 0 : threads * batch * length_);
     for_each_task(threads, threads, [&](int task) {
@@ -58,77 +59,14 @@ class row_sorter {
 
   /// A sample sort: the threads deal the row into buckets, and then each sorts some of those.
   void sort_together(i64 row, Item* items) const {
-    const key_reader<Key> reader(call_.rows, row);
     const int threads = threads_for(length_);
-    const int buckets = std::min(2 * threads, max_buckets);
-    const i64 per_bucket = std::min<i64>(256, length_ / buckets / 64);
-    const std::vector<Item> sample = sorted_sample<Item>(reader, length_, buckets * per_bucket);
-    std::vector<Item> splitters;
-    for (int bucket = 1; bucket < buckets; ++bucket) splitters.push_back(sample[bucket * per_bucket]);
-
-    std::vector<bucket_table> places(threads);
-    std::vector<u8> has_ties(threads);
-    for_each_task(threads, threads, [&](int task) {
-      has_ties[task] = count_buckets(reader, share_of(length_, task, threads), splitters, places[task]);
-    });
-    std::vector<i64> starts(buckets + 1, length_);
-    i64 next = 0;
-    for (int bucket = 0; bucket < buckets; ++bucket) {
-      starts[bucket] = next;
-      for (bucket_table& table : places) next += std::exchange(table[bucket], next);
-    }
-    for_each_task(threads, threads, [&](int task) {
-      deal(reader, share_of(length_, task, threads), splitters, places[task], items);
-    });
-    for_each_task(buckets, threads, [&](int bucket) {
-      const interval own{starts[bucket], starts[bucket + 1]};
+    const bucketed_row<Key, Item> buckets(key_reader<Key>(call_.rows, row), length_, threads, items);
+    for_each_task(buckets.count(), threads, [&](int bucket) {
+      const interval own = buckets.places_of(bucket);
       sort_items(items + own.first, 1, own.size());
       write(row, own, items + own.first);
     });
-    if (std::ranges::count(has_ties, 1) > 0) restore_ties(row, threads);
-  }
-
-  static constexpr int max_buckets = 64;
-  using bucket_table = std::array<i64, max_buckets>;
-
-  static bool count_buckets(const key_reader<Key>& reader, interval part, const std::vector<Item>& splitters,
-                            bucket_table& counts) {
-    bool has_ties = false;
-    Item block[key_block];
-    for (i64 first = part.first; first < part.end; first += key_block) {
-      const int size = static_cast<int>(std::min<i64>(key_block, part.end - first));
-      has_ties |= read_items(reader, {first, first + size}, block);
-      vectorised([&, size] {
-        Key earlier = 0;
-        for (std::size_t bucket = 0; bucket < splitters.size(); ++bucket) {
-          Key below = 0;
-          for (int i = 0; i < size; ++i) below += block[i] < splitters[bucket];
-          counts[bucket] += below - std::exchange(earlier, below);
-        }
-        counts[splitters.size()] += size - earlier;
-      });
-    }
-    return has_ties;
-  }
-
-  static void deal(const key_reader<Key>& reader, interval part, const std::vector<Item>& splitters,
-                   bucket_table places, Item* items) {
-    constexpr int group = 64;
-    Item block[key_block] = {};
-    for (i64 first = part.first; first < part.end; first += key_block) {
-      const int size = static_cast<int>(std::min<i64>(key_block, part.end - first));
-      read_items(reader, {first, first + size}, block);
-      vectorised([&, size, items] {
-        for (int start = 0; start < size; start += group) {
-          Key buckets[group] = {};
-          for (const Item splitter : splitters) {
-            for (int i = 0; i < group; ++i) buckets[i] += block[start + i] >= splitter;
-          }
-          for (int i = 0; i < std::min(group, size - start); ++i)
-            items[places[buckets[i]]++] = block[start + i];
-        }
-      });
-    }
+    if (buckets.has_ties()) restore_ties(row, threads);
   }
 
   /// Writes the results for `part` of the elements from the start of a row on.
@@ -140,10 +78,9 @@ class row_sorter {
         gather<Key>(items, part.size(), reader.data(), call_.rows.width, sorted_at(origin + part.first));
       }
       const int width = call_.payload_width;
-      void* moved = static_cast<std::byte*>(call_.sorted_payload) + (origin + part.first) * width;
+      void* moved = element_at(call_.sorted_payload, origin + part.first, width);
       if (call_.payload != nullptr) {
-        gather<Key>(items, part.size(), static_cast<const std::byte*>(call_.payload) + origin * width, width,
-                    moved);
+        gather<Key>(items, part.size(), element_at(call_.payload, origin, width), width, moved);
       } else {
         write_positions(items, part.size(), static_cast<i64*>(moved));
       }
@@ -203,6 +140,7 @@ void cpu_order::sort(queue& stream, const sort_call& call) {
   const i64 size = rows.count * rows.length;
   report_launch(cpu, {size * rows.width, size * (rows.width + call.payload_width)},
                 [&] { return fmt::format("sort of {} rows of {}", rows.count, rows.length); });
+  if (is_countable(rows)) return counting_sort(call);
   if (needs_long_keys(rows)) return sort_with_keys<u64>(stream, call);
   sort_with_keys<u32>(stream, call);
 }

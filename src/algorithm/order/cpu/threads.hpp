@@ -24,6 +24,11 @@ inline int threads_for(i64 elements) {
   return static_cast<int>(std::clamp<i64>(elements / min_thread_elements, 1, omp_get_max_threads()));
 }
 
+/// For rows that each thread takes whole.
+inline int threads_for_rows(const row_set& rows) {
+  return static_cast<int>(std::min<i64>(threads_for(rows.count * rows.length), rows.count));
+}
+
 /// Whether threads should share each row, since there are too few to go round evenly.
 inline bool should_share_rows(const row_set& rows) {
   const int threads = omp_get_max_threads();
@@ -60,6 +65,17 @@ void for_each_task(int count, int threads, Body body) {
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+/// Calls body(row, threaded) for each row. If `threaded`, the body may use the threads itself.
+template <class Body>
+void for_each_row(const row_set& rows, Body body) {
+  const bool shared = should_share_rows(rows);
+  const int threads = shared ? 1 : threads_for_rows(rows);
+  for_each_task(threads, threads, [&](int task) {
+    const interval own = share_of(rows.count, task, threads);
+    for (i64 row = own.first; row < own.end; ++row) body(row, shared);
+  });
 }
 
 #ifdef __x86_64__

@@ -109,6 +109,12 @@ gpu_kernel radix_pass_kernel(const row_set& rows, int payload_width) {
                      {threads, items, tables + threads * items * element_bytes, 2});
 }
 
+gpu_kernel search_kernel(const row_set& rows, bool head, search_step step) {
+  return instantiate("search_rows", "search_arguments",
+                     fmt::format("{}, {}, search_step({})", map_name(rows), head, static_cast<int>(step)),
+                     {.threads = 256, .items = 16, .resident = 4});
+}
+
 std::int64_t blocks_per_row(std::int64_t rows, std::int64_t tiles) {
   constexpr std::int64_t wanted_blocks = 2048;
   return divide_up(tiles, divide_up(tiles, divide_up(wanted_blocks, rows)));

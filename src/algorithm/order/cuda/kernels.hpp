@@ -33,6 +33,8 @@ int offset_width(const row_set& rows);
 INGOT_API gpu_kernel radix_count_kernel(const row_set& rows);
 INGOT_API gpu_kernel radix_pass_kernel(const row_set& rows, int payload_width);
 
+INGOT_API gpu_kernel search_kernel(const row_set& rows, bool head, search_step step);
+
 /// How many blocks should share each of `rows` rows of `tiles` tiles, to fill a large GPU.
 std::int64_t blocks_per_row(std::int64_t rows, std::int64_t tiles);
 

@@ -53,6 +53,12 @@ INGOT_FN i64 sample_position(i64 number, i64 spacing) {
   return number * spacing + static_cast<i64>((hash >> 40) * static_cast<u64>(spacing) >> 24);
 }
 
+/// Two places in a sorted sample.
+struct sample_range {
+  i64 first;
+  i64 last;
+};
+
 inline constexpr int radix_bits = 8;
 inline constexpr int radix_digits = 1 << radix_bits;
 
@@ -73,6 +79,52 @@ struct radix_pass_arguments {
   i32 pass;
   /// Whether 32-bit positions are written as i64.
   bool widen;
+};
+
+inline constexpr int search_bits = 11;
+inline constexpr int search_bins = 1 << search_bits;
+
+enum class search_step : u8 { sample, filter, narrow, collect };
+enum class search_stage : u8 { keys, split, positions, done };
+
+/// How far the search of one row has come. Zero at the start.
+struct search {
+  /// The keys or positions that are still in question, and the rank wanted among them.
+  u64 low;
+  u64 high;
+  u32 rank;
+  search_stage stage;
+  bool has_candidates;
+  /// The last key of the head, or the key that parts two ranks.
+  u64 key;
+
+  // Blocks add to these together.
+  unsigned long long nearest[2];
+  u32 below;
+  u32 inside;
+  u32 has_nan;
+  u32 collected;
+  u32 arrivals;
+};
+
+struct search_arguments {
+  row_set rows;
+  u32 rank;
+  u32 next_rank;
+  /// Blocks for each row.
+  u32 parts;
+  /// Candidates that each row has room for.
+  u32 capacity;
+  void* sample;
+  i64 sample_size;
+  sample_range bracket;
+  void* candidates;
+  u32* candidate_positions;
+  search* states;
+  /// For each row, if blocks share one. Zero between kernels.
+  u32* histograms;
+  void* found;
+  i64* found_positions;
 };
 
 }  // namespace ingot::kernel::order
