@@ -3,9 +3,9 @@
 #endif
 
 #include "fusion/cpu/simd/loop.hpp"
+#include "fusion/cpu/simd/sampling.hpp"
 #include "fusion/cpu/simd/vector_math.hpp"
 #include "fusion/kernel/complex_elementary_ops.hpp"
-#include "fusion/kernel/sampling_ops.hpp"
 #include "fusion/kernel/special_ops.hpp"
 #include "fusion/visit.hpp"
 
