@@ -34,7 +34,9 @@ class INGOT_API dims {
     for (; first != last; ++first) push_back(*first);
   }
 
-  dims(const dims& other) { *this = other; }
+  dims(const dims& other) : local_(other.local_), size_(other.size_) {
+    if (other.spill_ != nullptr) *this = other;
+  }
   dims(dims&& other) noexcept { *this = static_cast<dims&&>(other); }
   ~dims() { delete[] spill_; }
 
@@ -88,8 +90,9 @@ class INGOT_API dims {
 
   friend bool operator==(const dims& a, const dims& b) {
     if (a.size_ != b.size_) return false;
-    for (int i = 0; i < a.size_; ++i) {
-      if (a[i] != b[i]) return false;
+    const std::int64_t* other = b.begin();
+    for (const std::int64_t value : a) {
+      if (value != *other++) return false;
     }
     return true;
   }

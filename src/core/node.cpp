@@ -36,7 +36,9 @@ struct kernel_finished : std::condition_variable_any {};
 }  // namespace
 
 node::node(const dims& lengths, std::int64_t count, dtype element_type, device location)
-    : type(element_type), where(location), size(count), shape(lengths), strides(row_major_strides(lengths)) {}
+    : type(element_type), where(location), size(count), shape(lengths), strides(lengths) {
+  make_row_major(strides);
+}
 
 void fail_null_handle() { fail<value_error>("array", "the handle is unassigned or was moved from"); }
 

@@ -79,11 +79,7 @@ axis_set to_set(const dims& normalized_axes) {
 
 dims row_major_strides(const dims& shape) {
   dims strides = shape;
-  std::int64_t stride = 1;
-  for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    strides[axis] = stride;
-    stride *= std::max<std::int64_t>(shape[axis], 1);
-  }
+  make_row_major(strides);
   return strides;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <bitset>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "ingot/dims.hpp"
 #include "ingot/dtype.hpp"
@@ -21,6 +23,14 @@ int normalize_axis(std::string_view operation, std::int64_t axis, int rank);
 /// The same for a list, in its own order. Throws if an axis repeats.
 dims normalize_axes(std::string_view operation, const axes& axis, int rank);
 axis_set to_set(const dims& normalized_axes);
+
+/// Turns a shape into its row-major strides.
+inline void make_row_major(dims& shape) {
+  std::int64_t stride = 1;
+  for (std::int64_t *first = shape.begin(), *axis = shape.end(); axis-- != first;) {
+    stride *= std::max<std::int64_t>(std::exchange(*axis, stride), 1);
+  }
+}
 
 dims row_major_strides(const dims& shape);
 bool is_row_major(const dims& shape, const dims& strides);

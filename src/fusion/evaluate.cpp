@@ -45,7 +45,7 @@ array try_claim(batch& roots, launch& kernel) {
   return {};
 }
 
-void evaluate_batch(batch& roots) {
+[[gnu::noinline]] void evaluate_batch(batch& roots) {
   // What was pending before a recording began runs once, now, and is no part of it.
   std::optional<recorder::scope> paused;
   const recorder* recording = recorder::active();

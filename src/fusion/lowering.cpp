@@ -53,30 +53,19 @@ void lowering::add_output(dtype type, const dims& output_shape, const dims& stri
   set_strides(output, output_shape, strides);
 }
 
-int lowering::value_of(node& source) { return operand_value(source, nullptr, nullptr); }
+int lowering::value_of(node& source) {
+  if (source.visit != visit_) {
+    source.formula.visit_result = compute(source, nullptr, nullptr);
+    source.visit = visit_;
+  }
+  return source.formula.visit_result;
+}
 
 void lowering::count_uses() const {
   const std::uint64_t counted = graph_lock::new_visit();
   for (node* each : inlined_) {
     if (std::exchange(each->visit, counted) != counted) ++each->formula.uses;
   }
-}
-
-/// `positions` gives the offsets into the source's owner; null means that the source is just broadcast.
-int lowering::operand_value(node& source, const layout* positions, const frame* inside) {
-  if (inside == nullptr) {
-    if (source.visit != visit_) {
-      source.formula.visit_result = compute(source, nullptr, nullptr);
-      source.visit = visit_;
-    }
-    return source.formula.visit_result;
-  }
-  for (const remembered& known : in_frames_) {
-    if (known.source == &source && known.frame_number == inside->number) return known.value;
-  }
-  const int value = compute(source, positions, inside);
-  in_frames_.push_back({&source, inside->number, value});
-  return value;
 }
 
 /// Whether a pending source is to be evaluated by a kernel of its own, and then read.
@@ -91,6 +80,7 @@ bool lowering::must_stand_alone(const node& source) const {
   return (shared_view || overused) && !is_cheap_generator(owner);
 }
 
+/// `positions` gives the offsets into the source's owner; null means that the source is just broadcast.
 int lowering::compute(node& source, const layout* positions, const frame* inside) {
   node& owner = *source.owner;
   if (owner.is_ready()) {
@@ -103,8 +93,11 @@ int lowering::compute(node& source, const layout* positions, const frame* inside
   }
 
   if (must_stand_alone(source)) return block_on(owner);
-  if (!source.is_view()) return formula_value(owner, positions, inside);
+  return source.is_view() ? view_value(source, positions) : formula_value(owner, positions, inside);
+}
 
+int lowering::view_value(node& source, const layout* positions) {
+  node& owner = *source.owner;
   const frame view{&owner, ++frames_};
   if (positions != nullptr) return formula_value(owner, positions, &view);
   const layout own{source.offset, broadcast_strides(source.shape, source.strides, shape_.size())};
@@ -124,13 +117,9 @@ int lowering::formula_value(node& source, const layout* positions, const frame* 
     if (operand == nullptr) {
       arguments[i] = constant_value(formula.operands[i].value, wanted);
     } else if (inside == nullptr) {
-      arguments[i] = converted(operand_value(*operand, nullptr, nullptr), wanted);
+      arguments[i] = converted(value_of(*operand), wanted);
     } else {
-      const layout own{operand->offset,
-                       broadcast_strides(operand->shape, operand->strides, source.shape.size())};
-      const auto composed = compose(shape_, *positions, source.shape, own);
-      if (!composed) return block_on(*inside->viewed);
-      arguments[i] = converted(operand_value(*operand, &*composed, inside), wanted);
+      arguments[i] = converted(value_in_view(source, *operand, *positions, *inside), wanted);
     }
     if (arguments[i] == blocked) return blocked;
   }
@@ -138,6 +127,18 @@ int lowering::formula_value(node& source, const layout* positions, const frame* 
   if (formula.op == opcode::custom)
     return call(*formula.function, source.type, arguments, formula.operand_count);
   return apply(formula.op, source.type, arguments, formula.operand_count);
+}
+
+int lowering::value_in_view(const node& reader, node& operand, const layout& positions, const frame& inside) {
+  const layout own{operand.offset, broadcast_strides(operand.shape, operand.strides, reader.shape.size())};
+  const auto composed = compose(shape_, positions, reader.shape, own);
+  if (!composed) return block_on(*inside.viewed);
+  for (const remembered& known : in_frames_) {
+    if (known.source == &operand && known.frame_number == inside.number) return known.value;
+  }
+  const int value = compute(operand, &*composed, &inside);
+  in_frames_.push_back({&operand, inside.number, value});
+  return value;
 }
 
 int lowering::call(node& function, dtype result, const int* arguments, int count) {
@@ -169,16 +170,16 @@ int lowering::converted(int value, dtype type) {
 }
 
 int lowering::unary(opcode op, int value, dtype result) {
-  return value == blocked ? blocked : apply(op, result, &value, 1);
+  int arguments[max_operands] = {value};
+  return value == blocked ? blocked : apply(op, result, arguments, 1);
 }
 
 int lowering::apply(opcode op, dtype result, int* arguments, int count) {
   const dtype input = work_.program[arguments[count - 1]].type;
-  const bool widens = arithmetic_type(input) != input && op != opcode::where;
-  for (int i = 0; widens && i < count; ++i) arguments[i] = converted(arguments[i], float32);
-  const int value = emit(op, widens ? arithmetic_type(result) : result, arguments[0],
-                         count > 1 ? arguments[1] : 0, count > 2 ? arguments[2] : 0);
-  return converted(value, result);
+  if (arithmetic_type(input) == input || op == opcode::where)
+    return emit(op, result, arguments[0], arguments[1], arguments[2]);
+  for (int i = 0; i < count; ++i) arguments[i] = converted(arguments[i], float32);
+  return converted(emit(op, arithmetic_type(result), arguments[0], arguments[1], arguments[2]), result);
 }
 
 int lowering::emit(opcode op, dtype type, int a, int b, int c) {

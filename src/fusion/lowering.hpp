@@ -48,7 +48,10 @@ class lowering {
     int value;
   };
 
-  int operand_value(node& source, const layout* positions, const frame* inside);
+  // Kept out of line, so that the common path needs no room for layouts.
+  [[gnu::noinline]] int view_value(node& source, const layout* positions);
+  [[gnu::noinline]] int value_in_view(const node& reader, node& operand, const layout& positions,
+                                      const frame& inside);
   int compute(node& source, const layout* positions, const frame* inside);
   int formula_value(node& source, const layout* positions, const frame* inside);
   int generated_value(const node& source, const layout* positions);

@@ -41,7 +41,7 @@ void add_constant(node& pending, const constant& value) {
 }
 
 /// Evaluates parts of the root's expression until one kernel can hold the rest.
-void split(node& root) {
+[[gnu::noinline]] void split(node& root) {
   for (;;) {
     std::vector<array> parts;
     {
@@ -56,6 +56,12 @@ void split(node& root) {
     }
     evaluate(parts);
   }
+}
+
+/// The whole path in one piece, with its loops over the operands unrolled.
+template <std::size_t Count>
+[[gnu::flatten]] array apply_to(opcode op, std::span<operand* const, Count> operands, purpose why) {
+  return make_pending(info(op).name, choose_types(op, operands), operands, why);
 }
 
 }  // namespace
@@ -135,6 +141,8 @@ array make_generator(std::string_view operation, opcode op, const dims& shape, d
 }
 
 array apply(opcode op, std::span<operand* const> operands, purpose why) {
+  if (operands.size() == 1) return apply_to(op, operands.first<1>(), why);
+  if (operands.size() == 2) return apply_to(op, operands.first<2>(), why);
   return make_pending(info(op).name, choose_types(op, operands), operands, why);
 }
 

@@ -4,7 +4,9 @@
 #include <exception>
 #include <memory>
 
+#include "core/cpu.hpp"
 #include "fusion/backend.hpp"
+#include "fusion/cpu/contraction.hpp"
 #include "fusion/cpu/flush_scope.hpp"
 #include "fusion/cpu/interpreter.hpp"
 
@@ -171,6 +173,8 @@ class reduction_run {
 }  // namespace
 
 void run_on_cpu(job& work) {
+  // Without the instruction, a fused multiply-add is a slow library call.
+  if (work.mode.fast && cpu_instruction_set() != instruction_set::baseline) contract(work);
   const tiling tiles(work);
   const schedule plan(work, tiles);
   if (work.reduction) {
