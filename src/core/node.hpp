@@ -53,6 +53,8 @@ struct expression {
   /// Upper bounds on the operations and the inputs of a kernel that evaluates it.
   int operations = 0;
   int inputs = 0;
+  /// An upper bound on the memory of those inputs.
+  std::int64_t input_bytes = 0;
   /// How many kernels have computed it without storing it.
   int uses = 0;
   /// What the graph walk numbered `visit` found here.

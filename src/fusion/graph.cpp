@@ -11,6 +11,14 @@ std::span<const edge> operands_of(const node& pending) {
   return {pending.formula.operands, pending.formula.operand_count};
 }
 
+/// Whether the program has dropped a stored input. One with many references is not worth the count.
+bool is_stranded(const node& source) {
+  constexpr int few = 8;
+  if (source.owner->external) return false;
+  if (source.is_view()) return source.references == 1 && source.owner->references == 1;
+  return source.references <= few && outside_references(source) == 0;
+}
+
 void collect_readers(const node& owner, const node* unnamed, std::uint64_t visit, std::vector<array>& found) {
   for (const edge* use = owner.readers; use != nullptr; use = use->next) {
     node& reader = *use->reader;
@@ -60,10 +68,14 @@ void size_counter::add(node& source) {
   if (std::exchange(source.visit, visit_) == visit_) return;
   if (source.is_ready()) {
     ++inputs;
+    const auto bytes = static_cast<std::int64_t>(source.owner->memory->bytes);
+    input_bytes += bytes;
+    stranded_bytes += is_stranded(source) ? bytes : 0;
   } else if (source.is_view()) {
     // Through a view, nothing is shared with the rest.
     operations += source.owner->formula.operations;
     inputs += source.owner->formula.inputs;
+    input_bytes += source.owner->formula.input_bytes;
   } else {
     ++operations;
     for (const edge& operand : operands_of(source)) {

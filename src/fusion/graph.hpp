@@ -23,6 +23,9 @@ class size_counter {
 
   int operations = 0;
   int inputs = 0;
+  /// The inputs' memory, and the part of it that only pending expressions still need.
+  std::int64_t input_bytes = 0;
+  std::int64_t stranded_bytes = 0;
 
  private:
   std::uint64_t visit_ = graph_lock::new_visit();

@@ -47,11 +47,8 @@ void job::append_axis() {
 void job::move_axis(int from, int to) {
   if (from == to) return;
   const auto move = [&](std::int64_t* values) {
-    if (from < to) {
-      std::rotate(values + from, values + from + 1, values + to + 1);
-    } else {
-      std::rotate(values + to, values + from, values + from + 1);
-    }
+    const int step = from < to ? 1 : -1;
+    for (int at = from; at != to; at += step) std::swap(values[at], values[at + step]);
   };
   move(lengths.begin());
   for (accessor& each : accessors) move(each.strides);

@@ -1,5 +1,6 @@
 #include "fusion/pending.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <vector>
 
@@ -40,7 +41,14 @@ void add_constant(node& pending, const constant& value) {
   operand.value = value;
 }
 
-/// Evaluates parts of the root's expression until one kernel can hold the rest.
+/// How much memory that the program has dropped an expression may keep alive, as `total = total + load(...)`
+/// does.
+std::int64_t stranded_allowance(const node& root) {
+  return std::max(std::int64_t{256} << 20,
+                  3 * std::min(root.size, std::int64_t{1} << 50) * itemsize(root.type));
+}
+
+/// Evaluates parts of the root's expression until the rest is within the limits.
 [[gnu::noinline]] void split(node& root) {
   for (;;) {
     std::vector<array> parts;
@@ -51,9 +59,11 @@ void add_constant(node& pending, const constant& value) {
       size.add(root);
       root.formula.operations = size.operations;
       root.formula.inputs = size.inputs;
-      if (size.fits()) return;
+      root.formula.input_bytes = size.input_bytes;
+      if (size.fits() && size.stranded_bytes <= stranded_allowance(root)) return;
       find_split(root, parts);
     }
+    if (parts.empty()) return;
     evaluate(parts);
   }
 }
@@ -116,8 +126,11 @@ array make_pending(std::string_view operation, const signature& types, std::span
       const bool ready = source->is_ready();
       made.formula.operations += ready ? 0 : source->owner->formula.operations;
       made.formula.inputs += ready ? 1 : source->owner->formula.inputs;
+      made.formula.input_bytes += ready ? static_cast<std::int64_t>(source->owner->memory->bytes)
+                                        : source->owner->formula.input_bytes;
     }
-    may_be_oversized = made.formula.operations > max_operations || made.formula.inputs > max_inputs;
+    may_be_oversized = made.formula.operations > max_operations || made.formula.inputs > max_inputs ||
+                       made.formula.input_bytes > stranded_allowance(made);
   }
   if (may_be_oversized) split(node_of(result));
   if (at_once) evaluate(node_of(result));

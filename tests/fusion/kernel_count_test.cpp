@@ -209,6 +209,20 @@ TEST_P(Fusion, AStencilLoopOverViewsOfPendingArrays) {
   EXPECT_TRUE(holds(x, {steps / 2.0, steps / 2.0 + 1}));
 }
 
+DEVICE_SUITE(LargeInputs);
+
+TEST_P(LargeInputs, ASumOverDroppedInputsHoldsOnlyAFewOfThem) {
+  constexpr std::int64_t count = 1 << 24;
+  const work_meter meter;
+  ig::array total = ig::zeros({count});
+  for (int i = 0; i < 20; ++i) {
+    const ig::array part = ig::eval(ig::full({count}, 1.0 * i));
+    total = total + part;
+  }
+  EXPECT_TRUE(holds(ig::min(total), {190}));
+  EXPECT_LE(meter.peak_bytes(), 7 * 8 * count);
+}
+
 GPU_SUITE(KernelReuse);
 
 TEST_P(KernelReuse, ScalarsAndSizesAreArguments) {
