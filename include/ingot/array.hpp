@@ -16,6 +16,8 @@
 
 namespace ingot {
 
+class array;
+
 namespace detail {
 
 struct node;
@@ -23,6 +25,9 @@ struct access;
 
 INGOT_API void retain(node* target) noexcept;
 INGOT_API void release(node* target) noexcept;
+
+template <class... Subscripts>
+concept has_index_array = (std::is_convertible_v<Subscripts, array> || ...);
 
 }  // namespace detail
 
@@ -72,6 +77,12 @@ class INGOT_API array {
   indexed operator()(const Subscripts&... subscripts) const;
   /// The same, for subscripts chosen at run time.
   indexed at(std::span<const subscript> subscripts) const;
+
+  /// A member class, so that array's operators are found for it. It is defined in selection.hpp.
+  class selection;
+  /// NumPy's advanced indexing: some subscripts are boolean masks or arrays of indices.
+  template <class... Subscripts>
+  requires detail::has_index_array<Subscripts...> selection operator()(Subscripts&&... subscripts) const;
 
   /// A new array of another type. Out-of-range floats saturate; integers wrap.
   array astype(ingot::dtype type) const&;
@@ -185,8 +196,8 @@ INGOT_API array logical_or(operand a, operand b);
 /// Arguments of && and ||, which must match exactly to win over the built-in operators.
 template <class A, class B>
 concept logical_operands =
-    (std::is_base_of_v<array, A> ||
-     std::is_base_of_v<array, B>)&&std::is_convertible_v<A, operand>&& std::is_convertible_v<B, operand>;
+    (std::is_convertible_v<A, array> ||
+     std::is_convertible_v<B, array>)&&std::is_convertible_v<A, operand>&& std::is_convertible_v<B, operand>;
 
 template <class A, class B>
 requires logical_operands<A, B> array operator&&(A a, B b) { return logical_and(std::move(a), std::move(b)); }

@@ -19,7 +19,7 @@ thread_local void (*loop_observer)(const kernel_source&) = nullptr;
 
 std::string entry_point(const char* header, std::string_view type) {
   return fmt::format(
-      "#include \"{}\"\nusing entry = {};\n"
+      "#include \"{}\"\nnamespace ingot::kernel {{ using entry = {}; }}\nusing ingot::kernel::entry;\n"
       "extern \"C\" __global__ void __launch_bounds__(entry::threads) ingot_kernel(const entry call) {{ "
       "call(); }}",
       header, type);
@@ -30,6 +30,13 @@ std::string source_name(const std::type_info& type) {
       abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
   if (!name) throw std::bad_alloc();
   return name.get();
+}
+
+int multiprocessors(device gpu) {
+  static std::atomic<int> known[max_gpus];
+  std::atomic<int>& count = known[gpu.index()];
+  if (count == 0) count = properties(gpu).processors;
+  return count;
 }
 
 void observe_loops(void (*observer)(const kernel_source& source)) { loop_observer = observer; }

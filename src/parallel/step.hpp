@@ -30,7 +30,8 @@ namespace ingot::detail {
 
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) { return (count + size - 1) / size; }
 
-/// The source of the kernel that takes a value of `type`, defined in `header`, and calls it.
+/// The source of the kernel that takes a value of `type`, defined in `header`, and calls it. The type
+/// is named as from namespace ingot::kernel.
 INGOT_API std::string entry_point(const char* header, std::string_view type);
 /// A type's name as source code has it.
 INGOT_API std::string source_name(const std::type_info& type);
@@ -41,6 +42,9 @@ const std::string& entry_point_of() {
   static const auto* const text = new std::string(entry_point(Kernel::source, source_name(typeid(Kernel))));
   return *text;
 }
+
+/// properties(gpu).processors, which is slow to ask for, remembered.
+INGOT_API int multiprocessors(device gpu);
 
 /// Lets a test with no GPU see the GPU source of each loop that this thread runs. Null removes the observer.
 INGOT_API void observe_loops(void (*observer)(const kernel_source& source));
@@ -66,10 +70,9 @@ class INGOT_API step {
   /// Calls body(i) for each i below `count`, in any order and many at once. `grain` is as in for_ranges().
   template <class Body>
   void for_each(std::int64_t count, const Body& body, std::int64_t grain = default_grain) {
-    using loop = kernel::loop<Body>;
+    if (on_gpu()) return for_each_on_gpu(count, body);
     if (count == 0) return;
-    if (on_gpu()) return launch(loop{body, count}, std::min(divide_up(count, loop::threads), max_blocks));
-    show_loop(entry_point_of<loop>);
+    show_loop(entry_point_of<kernel::loop<Body>>);
     on_cpu([&] {
       for_ranges(count, grain, [&](std::int64_t first, std::int64_t end) {
         // A copy that no store can alias, so that its fields stay in registers.
@@ -77,6 +80,13 @@ class INGOT_API step {
         for (std::int64_t i = first; i < end; ++i) local(i);
       });
     });
+  }
+
+  /// The same for a body that only the GPU runs, which the host then need not compile.
+  template <class Body>
+  void for_each_on_gpu(std::int64_t count, const Body& body) {
+    using loop = kernel::loop<Body>;
+    if (count > 0) launch(loop{body, count}, std::min(divide_up(count, loop::threads), max_blocks));
   }
 
   /// Runs a kernel tuned for the GPU: a struct like a body, with a constant `threads` for each block, and

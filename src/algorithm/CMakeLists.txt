@@ -1,0 +1,3 @@
+target_sources(ingot PRIVATE
+  accumulate.cpp arguments.cpp compaction.cpp filter.cpp gather_scatter.cpp histogram.cpp indexing.cpp runs.cpp scan.cpp
+  scan_lines.cpp search.cpp selection.cpp sets.cpp)

@@ -1,0 +1,143 @@
+#include "algorithm/gather_scatter.hpp"
+
+#include "algorithm/arguments.hpp"
+#include "core/fail.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/reduction.hpp"
+#include "parallel/step.hpp"
+
+namespace ingot::detail::algorithm {
+
+using namespace kernel::algorithm;
+
+namespace {
+
+constexpr int gpu_batch = 4;
+
+/// How the inner axis is moved: in the widest words that alignment allows, if all of it shares an index.
+struct inner_words {
+  int bytes;
+  std::int64_t count;
+
+  inner_words(const array& values, const array& indices, view3& a, view3& b)
+      : bytes(itemsize(values.dtype())), count(values.shape(2)) {
+    if (indices.shape(2) > 1 || a.strides.inner != bytes || b.strides.inner != bytes) return;
+    const std::int64_t row = count * bytes;
+    std::int64_t offsets = 16 | row;
+    for (const view3& view : {a, b}) {
+      offsets |= reinterpret_cast<std::intptr_t>(view.first) | view.strides.outer | view.strides.entry;
+    }
+    bytes = std::max(bytes, static_cast<int>(offsets & -offsets));
+    count = row / bytes;
+    a.strides.inner = b.strides.inner = bytes;
+  }
+};
+
+/// Calls function.operator()<Word, Index, Flat>().
+template <class Function>
+void with_mover(const inner_words& inner, std::int64_t outer, const array& indices, Function function) {
+  with_width(inner.bytes, [&]<int Bytes>() {
+    with_index(indices, [&]<class Index>(Index) {
+      if (outer == 1 && inner.count == 1) return function.template operator()<word<Bytes>, Index, true>();
+      function.template operator()<word<Bytes>, Index, false>();
+    });
+  });
+}
+
+void scatter_with(const array& target, const array& indices, const array& values, index_mode mode,
+                  const array* winners, std::int64_t grain) {
+  step call("scatter", target.device());
+  const void* first_index = call.read<void>(indices);
+  const view3 last = winners != nullptr ? view_of(call.read<void>(*winners), *winners) : view3{};
+  view3 from = view_of(call.read<void>(values), values);
+  view3 to = view_of(call.write<void>(target), target);
+  const inner_words inner(values, indices, from, to);
+  with_mover(inner, target.shape(0), indices, [&]<class Word, class Index, bool Flat>() {
+    const auto map = lookup_of<Index>(first_index, indices, target.shape(1), inner.count, mode);
+    call.for_each(values.shape(0) * values.shape(1) * inner.count,
+                  scatter<Word, Index, Flat>{map, from, to, last}, grain);
+  });
+}
+
+}  // namespace
+
+view3 view_of(const void* first, const array& x) {
+  const auto stride = [&](int axis) {
+    return x.shape()[axis] == 1 ? 0 : x.strides()[axis] * itemsize(x.dtype());
+  };
+  return {static_cast<char*>(const_cast<void*>(first)), {stride(0), stride(1), stride(2)}};
+}
+
+array index_array(std::string_view operation, const array& indices, std::int64_t length, index_mode mode) {
+  const dtype type = indices.dtype();
+  if (!is_integer(type)) fail<type_error>(operation, "the indices must be integers, not {}", type);
+  // From 2^63 up, a plain conversion would count from the end.
+  if (type == uint64)
+    return (mode == index_mode::wrap ? indices % length : minimum(indices, INT64_MAX)).astype(int64);
+  // An index type also numbers the entries.
+  return as_type(indices, type == int64 || type == uint32 || indices.size() > INT32_MAX ? int64 : int32);
+}
+
+void check_range(std::string_view operation, const array& indices, std::int64_t length) {
+  const auto outside = [&] {
+    const array wide = as_type(indices, int64);
+    return wide < -length || wide >= length;
+  };
+  if (!any(outside()).item<bool>()) return;
+  const auto position = argmax(outside()).item<std::int64_t>();
+  fail<index_error>(operation, "index {} (number {} of the indices) is out of range for length {}",
+                    flattened(indices)(position).item<std::int64_t>(), position, length);
+}
+
+array gather_lines(const array& source, const array& indices, index_mode mode, const array* failed) {
+  array result = empty({source.shape(0), indices.shape(1), source.shape(2)}, source.dtype(), source.device());
+  step call("gather", source.device());
+  const void* first_index = call.read<void>(indices);
+  view3 from = view_of(call.read<void>(source), source);
+  view3 to = view_of(call.write<void>(result), result);
+  auto* flag = failed != nullptr ? call.write<kernel::u32>(*failed) : nullptr;
+  const inner_words inner(result, indices, from, to);
+  const std::int64_t count = result.shape(0) * result.shape(1) * inner.count;
+  with_mover(inner, source.shape(0), indices, [&]<class Word, class Index, bool Flat>() {
+    const auto map = lookup_of<Index>(first_index, indices, source.shape(1), inner.count, mode);
+    auto* words = reinterpret_cast<Word*>(to.first);
+    if (!call.on_gpu())
+      return call.for_each(count, gather<Word, Index, Flat, 1>{map, from, words, count, flag});
+    call.for_each_on_gpu(divide_up(count, 32 * gpu_batch) * 32,
+                         gather<Word, Index, Flat, gpu_batch>{map, from, words, count, flag});
+  });
+  return result;
+}
+
+array last_entries(const array& indices, std::int64_t length, index_mode mode) {
+  const dims shape{indices.shape(0), length, indices.shape(2)};
+  const bool sparse = is_sparse(indices, length);
+  array winners = (sparse ? empty : zeros)(shape, indices.dtype(), indices.device());
+  if (sparse)
+    scatter_lines(winners, indices,
+                  broadcast_to(zeros({}, indices.dtype(), indices.device()), indices.shape()), mode);
+  with_index(indices, [&]<class Index>(Index) {
+    step call("find last entries", indices.device());
+    const auto map = lookup_of<Index>(call.read<void>(indices), indices, length, shape[2], mode);
+    call.for_each(indices.size(),
+                  claim<Index>{map, view_of(call.write<void>(winners), winners), indices.size()});
+  });
+  return winners;
+}
+
+void scatter_lines(const array& target, const array& indices, const array& values, index_mode mode,
+                   const array* winners) {
+  scatter_with(target, indices, values, mode, winners, default_grain);
+}
+
+void scatter_lines_in_order(const array& target, const array& indices, const array& values, index_mode mode) {
+  // One CPU thread keeps the order for less than an atomic for each value would cost.
+  if (!target.device().is_gpu() && values.size() < 16 * indices.size()) {
+    return scatter_with(target, indices, values, mode, nullptr, INT64_MAX);
+  }
+  const array winners = last_entries(indices, target.shape(1), mode);
+  scatter_lines(target, indices, values, mode, &winners);
+}
+
+}  // namespace ingot::detail::algorithm

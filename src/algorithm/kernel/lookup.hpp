@@ -1,0 +1,137 @@
+#pragma once
+
+#include "algorithm/kernel/integers.hpp"
+#include "algorithm/kernel/memory.hpp"
+#include "parallel/kernel/atomic.hpp"
+
+// Gathers and scatters. Each is over places (outer, entry, inner), where an index array maps `entry` to a
+// position along the middle axis of another array.
+namespace ingot::kernel::algorithm {
+
+struct site {
+  i64 outer;
+  i64 entry;
+  i64 inner;
+};
+
+/// A three-dimensional view, with strides in bytes.
+struct view3 {
+  char* first;
+  site strides;
+
+  INGOT_FN char* at(const site& where) const {
+    return first + where.outer * strides.outer + where.entry * strides.entry + where.inner * strides.inner;
+  }
+};
+
+/// In the order of ingot::index_mode.
+enum class outside : u8 { raise, wrap, clip };
+
+template <class Index>
+struct lookup {
+  view3 indices;
+  divisor entries;
+  divisor inner;
+  /// Of the indexed axis. It is not 0.
+  i64 length;
+  outside mode;
+
+  /// Flat promises that `outer` and `inner` have length 1.
+  template <bool Flat>
+  INGOT_FN site locate(i64 i) const {
+    if constexpr (Flat) return {0, i, 0};
+    const i64 line = inner.quotient(i);
+    const i64 outer = entries.quotient(line);
+    return {outer, line - outer * entries.value, i - line * inner.value};
+  }
+
+  INGOT_FN Index index_at(const site& where) const { return load<Index>(indices.at(where)); }
+
+  /// A position below `length`, or -1.
+  INGOT_FN i64 resolve(i64 index) const {
+    if (static_cast<u64>(index) < static_cast<u64>(length)) return index;
+    if (mode == outside::clip) return index < 0 ? 0 : length - 1;
+    if (mode == outside::wrap) index %= length;
+    if (index < 0) index += length;
+    return index >= 0 && index < length ? index : -1;
+  }
+};
+
+/// An index takes Batch places, `spacing` apart, and has all their loads in flight at once.
+template <class Word, class Index, bool Flat, int Batch>
+struct gather {
+  static constexpr const char* source = "algorithm/kernel/lookup.hpp";
+
+  lookup<Index> map;
+  view3 from;
+  Word* to;
+  i64 count;
+  /// Set if an index is out of range; null if none can be.
+  u32* failed;
+
+  INGOT_FN void operator()(i64 i) const {
+    constexpr int spacing = Batch == 1 ? 1 : 32;
+    const i64 first = static_cast<u64>(i) / spacing * (spacing * Batch) + static_cast<u64>(i) % spacing;
+    site places[Batch];
+    Index indices[Batch];
+    Word values[Batch];
+    INGOT_UNROLL
+    for (int k = 0; k < Batch; ++k) {
+      places[k] = map.template locate<Flat>(Batch == 1 ? first : least(first + k * spacing, count - 1));
+      indices[k] = map.index_at(places[k]);
+    }
+    bool bad = false;
+    INGOT_UNROLL
+    for (int k = 0; k < Batch; ++k) {
+      const i64 position = map.resolve(indices[k]);
+      bad |= position < 0;
+      values[k] = load<Word>(from.at({places[k].outer, position < 0 ? 0 : position, places[k].inner}));
+    }
+    INGOT_UNROLL
+    for (int k = 0; k < Batch; ++k) {
+      if (Batch == 1 || first + k * spacing < count) store(to + first + k * spacing, values[k]);
+    }
+    if (bad && failed != nullptr) atomic_max(failed, 1U);
+  }
+};
+
+template <class Word, class Index, bool Flat>
+struct scatter {
+  static constexpr const char* source = "algorithm/kernel/lookup.hpp";
+
+  lookup<Index> map;
+  view3 from;
+  view3 to;
+  /// For each position, the last entry that names it; null lets every entry write.
+  view3 winners;
+
+  INGOT_FN void operator()(i64 i) const {
+    const site where = map.template locate<Flat>(i);
+    const Word value = load<Word>(from.at(where));
+    const site target{where.outer, map.resolve(map.index_at(where)), where.inner};
+    if (target.entry < 0) return;
+    if (winners.first == nullptr || load<Index>(winners.at(target)) == where.entry)
+      store(to.at(target), value);
+  }
+};
+
+/// Raises each named position's winner to the entry that names it.
+template <class Index>
+struct claim {
+  static constexpr const char* source = "algorithm/kernel/lookup.hpp";
+
+  lookup<Index> map;
+  view3 winners;
+  i64 count;
+
+  INGOT_FN void operator()(i64 i) const {
+    // From the end, so that most repeats lose at the load and make no atomic.
+    const site where = map.template locate<false>(count - 1 - i);
+    const site target{where.outer, map.resolve(map.index_at(where)), where.inner};
+    if (target.entry < 0) return;
+    auto* winner = reinterpret_cast<Index*>(winners.at(target));
+    if (atomic_load(winner) < where.entry) atomic_max(winner, static_cast<Index>(where.entry));
+  }
+};
+
+}  // namespace ingot::kernel::algorithm

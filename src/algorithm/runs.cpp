@@ -1,0 +1,32 @@
+#include "algorithm/runs.hpp"
+
+#include "ingot/creation.hpp"
+#include "ingot/indexing.hpp"
+#include "ingot/manipulation.hpp"
+
+namespace ingot::detail::algorithm {
+namespace {
+
+/// The heads, and then one more mark for the end.
+array run_marks(const array& x) {
+  const array mark = ones({1}, boolean, x.device());
+  return x.size() == 0 ? mark : concat({mark, x(slice(1, none)) != x(slice(0, -1)), mark});
+}
+
+}  // namespace
+
+array run_heads(const array& x) { return run_marks(x)(slice(0, -1)); }
+
+runs::runs(const array& x) {
+  const array marks = run_marks(x);
+  heads = marks(slice(0, -1));
+  bounds = flatnonzero(marks);
+}
+
+array runs::firsts(const array& along) const {
+  return take(along, bounds(slice(0, -1)), {.mode = index_mode::clip});
+}
+
+array runs::lengths() const { return diff(bounds); }
+
+}  // namespace ingot::detail::algorithm

@@ -1,0 +1,55 @@
+#include "algorithm/model.hpp"
+
+// The repeatable sum of floats behind scatter_add and weighted counts.
+namespace ingot_test::algorithm {
+namespace {
+
+DEVICE_SUITE(RepeatableSums);
+
+ig::array sums_of(const ig::array& indices, const ig::array& values, std::int64_t bins) {
+  const ig::array totals = ig::zeros({bins}, values.dtype(), values.device());
+  ig::scatter_add(totals, indices, values);
+  return totals;
+}
+
+TEST_P(RepeatableSums, AreAccurateAtEachBinsOwnScale) {
+  constexpr std::int64_t count = 100'000;
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    for (const std::int64_t bins : {7, 20'000}) {
+      const integers indices = draw_integers(count, 0, bins);
+      const host_array sizes = sample(type, {count}, 1, domain::positive);
+      const int span = type == ig::float32 ? 35 : 330;
+      const host_array values = tabulate(type, {count}, [&](std::int64_t i) {
+        return std::ldexp(sizes.values[i].real(), static_cast<int>(indices[i] % 7 - 3) * span);
+      });
+      host_array exact{type, {bins}, numbers(bins)};
+      for (std::int64_t i = 0; i < count; ++i) exact.values[indices[i]] += values.values[i];
+      EXPECT_TRUE(matches(sums_of(ig::asarray(indices), upload(values), bins), exact, {.epsilons = 1.5}));
+    }
+  }
+}
+
+TEST_P(RepeatableSums, DoNotDependOnOrderOrDevice) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const ig::array indices = ig::asarray(draw_integers(200'000, 0, 300));
+    const ig::array values = upload(sample(type, {200'000}));
+    const host_array first = download(sums_of(indices, values, 300));
+    EXPECT_TRUE(matches(sums_of(ig::flip(indices), ig::flip(values), 300), first));
+    EXPECT_TRUE(matches(sums_of(indices.to(ig::cpu), values.to(ig::cpu), 300), first));
+  }
+}
+
+TEST_P(RepeatableSums, KeepSpecialValuesInTheirBins) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const auto tiny = static_cast<double>(limits_of(type).tiniest);
+    const auto huge = static_cast<double>(limits_of(type).highest);
+    const ig::array values = ig::asarray({infinity, 1.0, -infinity, -infinity, infinity, -infinity, quiet_nan,
+                                          1.0, tiny, tiny, huge, huge, huge, -huge, 0.0, 0.0},
+                                         type);
+    EXPECT_TRUE(holds(sums_of(ig::arange(16) >> 1, values, 9),
+                      {infinity, -infinity, quiet_nan, quiet_nan, 2 * tiny, infinity, 0, 0, 0}));
+  }
+}
+
+}  // namespace
+}  // namespace ingot_test::algorithm
