@@ -16,10 +16,12 @@ void check(nvrtcResult status) {
 }
 
 std::vector<std::string> options_for(math_mode mode, int architecture) {
-  // --minimal leaves out built-in headers. Without contraction, each operation rounds as it would alone.
+  // --minimal leaves out built-in headers, and NVRTC's own cache would only repeat ours.
+  // Without contraction, each operation rounds as it would alone.
   return {fmt::format("--gpu-architecture=sm_{}", architecture),
           "--std=c++17",
           "--minimal",
+          "--no-cache",
           "--device-as-default-execution-space",
           mode.fast ? "--use_fast_math" : "--fmad=false",
           fmt::format("--ftz={}", mode.flush_to_zero)};

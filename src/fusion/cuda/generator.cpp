@@ -21,6 +21,7 @@ struct fused {{
   using index = {index};
   static constexpr int rank = {rank}, accessors = {accessors}, constants = {constants};
   static constexpr int vector_axis = {vector_axis}, width = {width}, unroll = {unroll};
+  static constexpr bool reads_once = {reads_once};
   {particulars}
 
   struct staged {{{staged_fields} }};
@@ -79,15 +80,16 @@ class writer {
     constexpr const char* skeletons[] = {"map", "map_tiles", "reduce"};
     const kernel_form& form = how_.form;
     using fmt::arg;
-    return format(fmt::runtime(source_template), arg("includes", includes()), arg("functions", functions_),
-                  arg("index", form.wide ? "i64" : "i32"), arg("rank", form.rank),
-                  arg("accessors", work_.accessors.size()),
-                  arg("constants", std::max(work_.constants.size(), 1)), arg("vector_axis", form.vector_axis),
-                  arg("width", form.width), arg("unroll", form.unroll), arg("particulars", particulars()),
-                  arg("staged_fields", staged_fields_), arg("input_fields", input_fields_),
-                  arg("output_fields", output_fields_), arg("stages", stages_), arg("loads", loads_),
-                  arg("draws", draws_), arg("statements", statements_), arg("stores", stores_),
-                  arg("name", kernel_name), arg("skeleton", skeletons[static_cast<int>(form.kind)]));
+    return format(
+        fmt::runtime(source_template), arg("includes", includes()), arg("functions", functions_),
+        arg("index", form.wide ? "i64" : "i32"), arg("rank", form.rank),
+        arg("accessors", work_.accessors.size()), arg("constants", std::max(work_.constants.size(), 1)),
+        arg("vector_axis", form.vector_axis), arg("width", form.width), arg("unroll", form.unroll),
+        arg("reads_once", form.kind == skeleton::reduce && form.rank == 1), arg("particulars", particulars()),
+        arg("staged_fields", staged_fields_), arg("input_fields", input_fields_),
+        arg("output_fields", output_fields_), arg("stages", stages_), arg("loads", loads_),
+        arg("draws", draws_), arg("statements", statements_), arg("stores", stores_),
+        arg("name", kernel_name), arg("skeleton", skeletons[static_cast<int>(form.kind)]));
   }
 
  private:
@@ -114,7 +116,7 @@ class writer {
 
   std::string particulars() const {
     const kernel_form& form = how_.form;
-    if (form.kind == skeleton::map) return "";
+    if (form.kind == skeleton::map) return format("static constexpr bool is_long = {};", is_long(work_));
     if (form.kind == skeleton::map_tiles) {
       return format("static constexpr int tile_rows = {}, tile_columns = {};", 1 << form.tile_row_bits,
                     1 << form.tile_column_bits);

@@ -44,7 +44,7 @@ reach reach_of(const job& work, const accessor& memory, int axis, int width) {
 
 /// The most neighbours that fit one access to the widest element that moves along the axis.
 int natural_width(const job& work, int axis, int first_accessor) {
-  int widest = work.cost() > unrolled_cost_limit / 8 ? 4 : 1;
+  int widest = is_long(work) ? 4 : 1;
   for (int i = first_accessor; i < work.accessors.size(); ++i) {
     const accessor& memory = work.accessors[i];
     if (!memory.is_index() && memory.strides[axis] != 0) widest = std::max(widest, itemsize(memory.type));
@@ -63,10 +63,8 @@ int bytes_loaded(const job& work) {
 
 std::uint8_t choose_unroll(const job& work, int width) {
   const std::int64_t for_memory = ceiling_quotient(bytes_in_flight, width * std::max(bytes_loaded(work), 4));
-  // While a thread is deep in arithmetic it has no load in flight, so it must ask for more at the start.
-  const std::int64_t for_arithmetic = work.cost() > 32 && bytes_loaded(work) > 0 ? 2 : 1;
-  const std::int64_t affordable = 3 * unrolled_cost_limit / (width * (work.cost() + 1));
-  return power_below(std::min<std::int64_t>({std::max(for_memory, for_arithmetic), affordable, 8}));
+  return power_below(
+      std::min<std::int64_t>({for_memory, unrolled_cost_limit / (width * (work.cost() + 1)), 8}));
 }
 
 void set_groups(plan& how, const job& work, int axis, int width) {
@@ -99,6 +97,10 @@ void plan_map(plan& how, const job& work) {
 
   how.form.kind = skeleton::map;
   how.form.unroll = choose_unroll(work, width);
+  // While a thread is deep in arithmetic it has no load in flight, so it must ask for more at the start.
+  const int group_bytes = width * bytes_loaded(work);
+  if (is_long(work) && group_bytes > 0 && group_bytes <= 2 * bytes_in_flight)
+    how.form.unroll = std::max(2, int{how.form.unroll});
   set_groups(how, work, axis, width);
   how.header.groups = product(how, 0, work.rank());
   how.blocks = ceiling_quotient(how.header.groups, block_threads * how.form.unroll);

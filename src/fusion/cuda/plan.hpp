@@ -48,6 +48,9 @@ struct plan {
   plan(job& work, int multiprocessors);
 };
 
+/// Whether a program has so much arithmetic that more copies of it would only slow its build.
+inline bool is_long(const job& work) { return work.cost() > 32; }
+
 /// Bytes that are equal exactly when two jobs have the same kernel.
 class kernel_key {
  public:

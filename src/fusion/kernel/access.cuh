@@ -89,6 +89,15 @@ INGOT_FN T read(const void* address) {
   return bit_cast<T>(words);
 }
 
+/// For memory that this kernel neither writes nor reads again.
+INGOT_FN uint4 read_once(const void* address) {
+  uint4 words;
+  asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+               : "l"(__cvta_generic_to_global(address)));
+  return words;
+}
+
 template <class T>
 INGOT_FN void write(void* address, const T& value) {
   *static_cast<words_of<T>*>(address) = bit_cast<words_of<T>>(value);
@@ -104,6 +113,8 @@ INGOT_FN T* address_of(const arguments<F>& p, const place<F>& at) {
 template <class T, int Width, reach How, int Accessor, class F>
 INGOT_FN pack<T, Width> fetch(const arguments<F>& p, const place<F>& at) {
   const T* first = address_of<T, How, Accessor>(p, at);
+  if constexpr (How == reach::packed && F::reads_once && sizeof(T) * Width == 16)
+    return bit_cast<pack<T, Width>>(read_once(first));
   if constexpr (How == reach::packed) return read<pack<T, Width>>(first);
   pack<T, Width> values;
   INGOT_UNROLL

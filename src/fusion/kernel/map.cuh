@@ -24,9 +24,17 @@ INGOT_FN void map(const arguments<F>& p) {
     any_partial |= group < groups && !whole[u];
     if (whole[u]) in[u] = F::template load<F::width>(p, at[u], {});
   }
-  INGOT_UNROLL
-  for (int u = 0; u < F::unroll; ++u) {
-    if (whole[u]) F::store(p, at[u], F::compute(p, in[u]));
+  // The groups move down to the first place in turn, so that they stay in registers even if this stays a
+  // loop.
+#pragma unroll(F::is_long ? 1 : F::unroll)
+  for (int turn = 0; turn < F::unroll; ++turn) {
+    if (whole[0]) F::store(p, at[0], F::compute(p, in[0]));
+    INGOT_UNROLL
+    for (int u = 1; u < F::unroll; ++u) {
+      whole[u - 1] = whole[u];
+      at[u - 1] = at[u];
+      in[u - 1] = in[u];
+    }
   }
 
   if constexpr (F::width > 1) {
