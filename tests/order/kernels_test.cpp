@@ -27,6 +27,8 @@ TEST(OrderKernels, CompileWithNoGpu) {
            radix_pass_kernel(floats, 0),
            radix_pass_kernel(floats, 4),
            radix_pass_kernel(huge, 16),
+           bisect_kernel(rows_of(4, true, 200), true),
+           bisect_kernel(rows_of(8, true, 5000), false),
            search_kernel(floats, false, search_step::sample),
            search_kernel(floats, false, search_step::filter),
            search_kernel(floats, false, search_step::narrow),

@@ -71,7 +71,10 @@ TEST_P(Quantile, MedianOverAnyAxesInAnyLayout) {
 }
 
 TEST_P(Quantile, EveryType) {
-  for (const ig::dtype type : ordered_types()) check_rows(pattern::spread, type, 2, 9002);
+  for (const ig::dtype type : ordered_types()) {
+    check_rows(pattern::spread, type, 2, 1502);
+    check_rows(pattern::spread, type, 2, 17002);
+  }
 }
 
 TEST_P(Quantile, EveryPatternInALongRow) {
@@ -83,6 +86,14 @@ TEST_P(Quantile, EveryPatternInSeveralRows) {
     check_rows(kind, ig::float64, 3, 20002);
     check_rows(kind, ig::int16, 3, 20002);
     check_rows(kind, ig::float32, 40, 30);
+  }
+}
+
+TEST_P(Quantile, EveryPatternInMiddlingRows) {
+  for (const pattern kind : all_patterns) {
+    for (const std::int64_t length : {65, 1024, 1025, 16384}) check_rows(kind, ig::float32, 5, length);
+    check_rows(kind, ig::uint8, 5, 512);
+    check_rows(kind, ig::float64, 2, 16383);
   }
 }
 
@@ -101,7 +112,7 @@ TEST_P(Quantile, ManyLevelsAtOnce) {
 }
 
 TEST_P(Quantile, OneNanOfEitherSignSpoilsOnlyItsRow) {
-  for (const std::int64_t length : {5, 30001}) {
+  for (const std::int64_t length : {5, 3001, 30001}) {
     for (const ig::dtype type : types_where(ig::is_floating)) {
       const ig::array x = ig::ones({3, length}, type);
       x(0, 1) = quiet_nan;

@@ -123,6 +123,14 @@ TEST_P(Sort, AnyAxisInAnyLayout) {
   }
 }
 
+TEST_P(Sort, ColumnsKeepTheirBits) {
+  for (const ig::dtype type : types_where(ig::is_floating)) {
+    const ig::array rows = patterned(pattern::tied, type, {9, 40});
+    const ig::array sorted = ig::sort(ig::transpose(rows).copy(), {.axis = 0});
+    EXPECT_TRUE(gathered(ig::transpose(sorted), rows, stable_order(rows, false, 40))) << type;
+  }
+}
+
 TEST_P(Sort, TakesPendingAndEmptyArrays) {
   EXPECT_TRUE(holds(ig::sort(1 - ig::arange(3)), {-1, 0, 1}));
   for (const ig::dims& shape : {ig::dims{0}, ig::dims{0, 3}, ig::dims{3, 0}}) {

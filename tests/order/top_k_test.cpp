@@ -37,8 +37,10 @@ TEST_P(TopK, AlongAnotherAxis) {
 
 TEST_P(TopK, EveryType) {
   for (const ig::dtype type : ordered_types()) {
-    check_top(pattern::any_bits, type, {2, 9001}, {100});
-    check_top(pattern::tied, type, {2, 9001}, {100});
+    for (const std::int64_t length : {1501, 17001}) {
+      check_top(pattern::any_bits, type, {2, length}, {100});
+      check_top(pattern::tied, type, {2, length}, {100});
+    }
   }
 }
 
@@ -47,15 +49,25 @@ TEST_P(TopK, EveryPatternInALongRow) {
 }
 
 TEST_P(TopK, EveryPatternInSeveralRows) {
-  for (const pattern kind : all_patterns) check_top(kind, ig::float64, {3, 20000}, {1, 1250, 1251});
+  for (const pattern kind : all_patterns) check_top(kind, ig::float64, {3, 20000}, {1, 2500, 2501});
+}
+
+TEST_P(TopK, EveryPatternInMiddlingRows) {
+  for (const pattern kind : all_patterns) {
+    for (const std::int64_t length : {65, 1024, 1025, 16384})
+      check_top(kind, ig::float32, {5, length}, {1, 8, length / 2});
+    check_top(kind, ig::int64, {2, 16383}, {50});
+  }
 }
 
 TEST_P(TopK, ShortRows) { check_top(pattern::tied, ig::float32, {100, 60}, {1, 6, 60}); }
 
 TEST_P(TopK, NansFillUpWhatNumbersCannot) {
-  ig::array x = ig::full({50000}, quiet_nan, ig::float32);
-  x(40000) = -1;
-  EXPECT_TRUE(holds(ig::top_k(x, 3).indices, {40000, 0, 1}));
+  for (const std::int64_t length : {500, 50000}) {
+    const ig::array x = ig::full({length}, quiet_nan, ig::float32);
+    x(400) = -1;
+    EXPECT_TRUE(holds(ig::top_k(x, 3).indices, {400, 0, 1}));
+  }
 }
 
 TEST_P(TopK, EmptyResultsAndBadArguments) {

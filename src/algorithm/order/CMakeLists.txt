@@ -1,5 +1,5 @@
 # NVRTC gets these as one text, in this order.
-set(kernel_files key_map.hpp arguments.hpp block.cuh network.cuh radix.cuh select.cuh)
+set(kernel_files key_map.hpp arguments.hpp block.cuh items.cuh network.cuh radix.cuh bisect.cuh select.cuh)
 list(TRANSFORM kernel_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernel/ OUTPUT_VARIABLE kernel_paths)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/order_kernels.hpp)
 add_custom_command(OUTPUT ${embedded}

@@ -13,8 +13,8 @@ class INGOT_API order_backend : public backend {
  public:
   virtual void sort(queue& stream, const sort_call& call) = 0;
 
-  /// Whether the two calls below take such rows, and beat sorting them.
-  virtual bool selects_faster(std::int64_t rows, std::int64_t length) const = 0;
+  /// Whether the two calls below take rows of this length, and beat a sort at finding `kept` of each.
+  virtual bool selects_faster(std::int64_t length, std::int64_t kept) const = 0;
   virtual void select(queue& stream, const select_call& call) = 0;
   virtual void head(queue& stream, const head_call& call) = 0;
 };

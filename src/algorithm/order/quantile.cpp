@@ -49,8 +49,7 @@ place place_of(double q, std::int64_t length, quantile_method method) {
 class ranked_rows {
  public:
   ranked_rows(const array& rows, std::size_t queries) : rows_(rows) {
-    if (queries > most_selections ||
-        !backend_for(rows.device()).selects_faster(rows.shape(0), rows.shape(1))) {
+    if (queries > most_selections || !backend_for(rows.device()).selects_faster(rows.shape(1), 2)) {
       sorted_ = sort(rows);
     }
   }

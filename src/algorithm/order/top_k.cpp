@@ -17,9 +17,8 @@ top_k_result head_of_rows(const array& rows, std::int64_t k, bool descending) {
   top_k_result head{empty(shape, rows.dtype(), rows.device()), empty(shape, int64, rows.device())};
   if (head.values.size() == 0) return head;
 
-  const std::int64_t length = rows.shape(-1);
   order_backend& backend = backend_for(rows.device());
-  if (k > length / 16 || !backend.selects_faster(rows.size() / length, length)) {
+  if (!backend.selects_faster(rows.shape(-1), k)) {
     const array sorted = empty_like(rows);
     const array positions = empty(rows.shape(), int64, rows.device());
     sort_rows(rows, descending, {.sorted = &sorted, .sorted_payload = &positions});

@@ -37,14 +37,29 @@ bool read_items(const key_reader<Key>& reader, interval part, Item* items) {
   if constexpr (sizeof(Item) == sizeof(Key)) {
     return reader.encode(part, items);
   } else {
+    bool has_ties = false;
     Key keys[key_block];
     for_each_block(part, [&](interval block) {
-      reader.encode(block, keys);
+      has_ties |= reader.encode(block, keys);
       vectorised([&keys, block, to = items + (block.first - part.first)] {
         for (i64 i = 0; i < block.size(); ++i) to[i] = make_item<Item>(keys[i], block.first + i);
       });
     });
-    return false;
+    return has_ties;
+  }
+}
+
+/// The reverse, but for the signs of zeros and the payloads of NaNs.
+template <class Item, class Key>
+void write_elements(const key_reader<Key>& reader, const Item* items, i64 count, void* elements, int width) {
+  if constexpr (sizeof(Item) == sizeof(Key)) {
+    reader.decode(items, count, elements);
+  } else {
+    Key keys[key_block];
+    for_each_block({0, count}, [&](interval block) {
+      for (i64 i = 0; i < block.size(); ++i) keys[i] = key_of<Key>(items[block.first + i]);
+      reader.decode(keys, block.size(), element_at(elements, block.first, width));
+    });
   }
 }
 

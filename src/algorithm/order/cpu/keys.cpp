@@ -25,7 +25,7 @@ bool key_reader<Key>::encode(interval part, Key* keys) const {
       Word lost = 0;
       for (i64 i = 0; i < count; ++i) {
         const Word key = map.key(from[i]);
-        lost |= static_cast<Word>(Map::floating && (from[i] == Map::sign || key == Map::last_key));
+        lost |= static_cast<Word>(Map::loses_bits(from[i], key));
         keys[i] = key;
       }
       return lost != 0;

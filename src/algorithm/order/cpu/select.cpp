@@ -143,8 +143,8 @@ void read_each_row(const row_set& rows, const char* what, Body body) {
 
 }  // namespace
 
-bool cpu_order::selects_faster(std::int64_t /*rows*/, std::int64_t length) const {
-  return length >= shortest_sampled;
+bool cpu_order::selects_faster(std::int64_t length, std::int64_t kept) const {
+  return length >= shortest_sampled && kept <= length / 8;
 }
 
 void cpu_order::select(queue& /*stream*/, const select_call& call) {

@@ -71,12 +71,12 @@ class row_sorter {
 
   /// Writes the results for `part` of the elements from the start of a row on.
   void write(i64 row, interval part, const Item* items) const {
-    const key_reader<Key> reader(call_.rows, row);
     const i64 origin = row * length_;
+    if (call_.sorted != nullptr) {
+      write_elements(key_reader<Key>(call_.rows, row), items, part.size(), sorted_at(origin + part.first),
+                     call_.rows.width);
+    }
     if constexpr (is_tagged) {
-      if (call_.sorted != nullptr) {
-        gather<Key>(items, part.size(), reader.data(), call_.rows.width, sorted_at(origin + part.first));
-      }
       const int width = call_.payload_width;
       void* moved = element_at(call_.sorted_payload, origin + part.first, width);
       if (call_.payload != nullptr) {
@@ -84,8 +84,6 @@ class row_sorter {
       } else {
         write_positions(items, part.size(), static_cast<i64*>(moved));
       }
-    } else {
-      reader.decode(items, part.size(), sorted_at(origin + part.first));
     }
   }
 
@@ -97,7 +95,9 @@ class row_sorter {
     }
   }
 
+  /// Overwrites the sorted zeros and NaNs with the row's own.
   void restore_ties(i64 row, int threads) const {
+    if (call_.sorted == nullptr) return;
     const key_reader<Key> reader(call_.rows, row);
     void* sorted = sorted_at(row * length_);
     if (threads == 1) {

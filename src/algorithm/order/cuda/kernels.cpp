@@ -73,19 +73,19 @@ std::int64_t longest_network_row(int width, bool has_payload) {
   return std::bit_floor<unsigned>(shared_limit / network_item_bytes(width, has_payload));
 }
 
-int network_slots(const row_set& rows) {
+int row_slots(const row_set& rows) {
   return std::max(2, static_cast<int>(std::bit_ceil<std::uint64_t>(rows.length)));
 }
 
 gpu_kernel network_kernel(const row_set& rows, int payload_width) {
   const int item_bytes = network_item_bytes(rows.width, payload_width > 0);
-  const int padded = network_slots(rows);
+  const int padded = row_slots(rows);
   const int most_items = item_bytes == 4 && padded >= 1024 ? 32 : item_bytes == 4 || padded >= 256 ? 16 : 8;
   const int items = std::min(padded, most_items);
   const int threads = std::max(padded / items, items < 8 ? 256 : 128);
   return instantiate(
       "network_sort", "sort_call",
-      fmt::format("{}, {}, {}", map_name(rows), word_name(payload_width), padded),
+      fmt::format("{}, {}, {}, {}", map_name(rows), word_name(payload_width), padded, rows.length == padded),
       {threads, items, threads * items * item_bytes, std::max(1, (item_bytes == 4 ? 1024 : 512) / threads)});
 }
 
@@ -107,6 +107,15 @@ gpu_kernel radix_pass_kernel(const row_set& rows, int payload_width) {
   return instantiate("radix_pass", "radix_pass_arguments",
                      fmt::format("{}, {}, {}", map_name(rows), word_name(payload_width), offset_name(rows)),
                      {threads, items, tables + threads * items * element_bytes, 2});
+}
+
+gpu_kernel bisect_kernel(const row_set& rows, bool head) {
+  const int slots = row_slots(rows);
+  const int items = std::min(slots / 32, rows.width == 8 ? 16 : 32);
+  const int warps = slots / 32 / items;
+  const int threads = warps == 1 ? 128 : 32 * warps;
+  return instantiate("bisect_rows", "selection", fmt::format("{}, {}, {}", map_name(rows), head, warps),
+                     {.threads = threads, .items = items, .resident = std::min(1024 / threads, 16)});
 }
 
 gpu_kernel search_kernel(const row_set& rows, bool head, search_step step) {

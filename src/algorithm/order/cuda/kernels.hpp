@@ -22,10 +22,11 @@ struct gpu_kernel {
   void launch(queue& stream, std::int64_t blocks, const void* argument, const traffic& bytes) const;
 };
 
+/// The power of two to which a row is padded, if a block holds it whole.
+int row_slots(const row_set& rows);
+
 /// The longest row that network_kernel takes.
 std::int64_t longest_network_row(int width, bool has_payload);
-/// The power of two to which it pads a row.
-int network_slots(const row_set& rows);
 INGOT_API gpu_kernel network_kernel(const row_set& rows, int payload_width);
 
 /// Bytes in the radix sort's counters.
@@ -33,6 +34,9 @@ int offset_width(const row_set& rows);
 INGOT_API gpu_kernel radix_count_kernel(const row_set& rows);
 INGOT_API gpu_kernel radix_pass_kernel(const row_set& rows, int payload_width);
 
+inline constexpr std::int64_t shortest_bisected_row = 65;
+inline constexpr std::int64_t longest_bisected_row = 16384;
+INGOT_API gpu_kernel bisect_kernel(const row_set& rows, bool head);
 INGOT_API gpu_kernel search_kernel(const row_set& rows, bool head, search_step step);
 
 /// How many blocks should share each of `rows` rows of `tiles` tiles, to fill a large GPU.

@@ -12,16 +12,13 @@ namespace {
 /// Issues the kernels of kernel/select.cuh.
 class gpu_search {
  public:
-  gpu_search(queue& stream, const row_set& rows, bool head) : stream_(stream), head_(head), memory_(stream) {
-    a_.rows = rows;
+  gpu_search(queue& stream, const selection& wanted)
+      : stream_(stream), head_(wanted.found_positions != nullptr), memory_(stream) {
+    static_cast<selection&>(a_) = wanted;
   }
 
-  void run(std::int64_t rank, std::int64_t next_rank, void* found, kernel::i64* found_positions) {
+  void run() {
     const row_set& rows = a_.rows;
-    a_.rank = rank;
-    a_.next_rank = next_rank;
-    a_.found = found;
-    a_.found_positions = found_positions;
     draw_sample();
 
     const gpu_kernel filter = search_kernel(rows, head_, search_step::filter);
@@ -75,27 +72,48 @@ class gpu_search {
   search_arguments a_{};
 };
 
+selection selection_of(const row_set& rows, std::int64_t rank, std::int64_t next_rank, void* found,
+                       std::int64_t* positions = nullptr) {
+  return {rows, static_cast<kernel::u32>(rank), static_cast<kernel::u32>(next_rank), found, positions};
+}
+
+bool is_bisected(std::int64_t length) { return length <= longest_bisected_row; }
+
+void bisect(queue& stream, const selection& wanted) {
+  const row_set& rows = wanted.rows;
+  const gpu_kernel bisection = bisect_kernel(rows, wanted.found_positions != nullptr);
+  bisection.launch(stream, divide_up(rows.count, bisection.tile / row_slots(rows)), &wanted,
+                   {rows.count * rows.length * rows.width, 0});
+}
+
 }  // namespace
 
-bool gpu_order::selects_faster(std::int64_t rows, std::int64_t length) const {
-  // A search counts in 32 bits, and a small sort is one launch where a search is several.
-  return length > 2048 && length <= UINT32_MAX && (length > 8192 || rows * length >= (1 << 22));
+bool gpu_order::selects_faster(std::int64_t length, std::int64_t kept) const {
+  // A search counts in 32 bits.
+  return length >= shortest_bisected_row && length <= UINT32_MAX &&
+         kept <= length / (is_bisected(length) ? 2 : 8);
 }
 
 void gpu_order::select(queue& stream, const select_call& call) {
-  gpu_search(stream, call.rows, false).run(call.rank, call.next_rank, call.found, nullptr);
+  const selection wanted = selection_of(call.rows, call.rank, call.next_rank, call.found);
+  if (is_bisected(call.rows.length)) return bisect(stream, wanted);
+  gpu_search(stream, wanted).run();
 }
 
 void gpu_order::head(queue& stream, const head_call& call) {
   const row_set& rows = call.rows;
-  const std::int64_t size = rows.count * call.count;
+  const std::int64_t last = call.count - 1;
   scratch memory(stream);
-  gpu_search(stream, rows, true).run(call.count - 1, call.count - 1, call.values, call.positions);
-
-  // Sorting by position and then by value leaves ties in their first order.
-  void* values = memory.bytes(size * rows.width);
-  auto* positions = memory.values<kernel::i64>(size);
-  sort(stream, {{call.positions, rows.count, call.count, {}, 8}, positions, call.values, values, rows.width});
+  void* values = memory.bytes(rows.count * call.count * rows.width);
+  auto* positions = memory.values<kernel::i64>(rows.count * call.count);
+  if (is_bisected(rows.length)) {
+    bisect(stream, selection_of(rows, last, last, values, positions));
+  } else {
+    // A search finds them in no order, but ties must enter the stable sort by position.
+    gpu_search(stream, selection_of(rows, last, last, call.values, call.positions)).run();
+    sort(stream,
+         {{call.positions, rows.count, call.count, {}, 8}, positions, call.values, values, rows.width});
+  }
   sort(stream,
        {{values, rows.count, call.count, rows.rule, rows.width}, call.values, positions, call.positions, 8});
 }

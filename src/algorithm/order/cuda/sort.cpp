@@ -14,7 +14,7 @@ traffic traffic_of(const sort_call& call, int payload_read) {
 
 void network_sort(queue& stream, const sort_call& call) {
   const gpu_kernel network = network_kernel(call.rows, call.payload_width);
-  const std::int64_t block_rows = network.tile / network_slots(call.rows);
+  const std::int64_t block_rows = network.tile / row_slots(call.rows);
   network.launch(stream, divide_up(call.rows.count, block_rows), &call, traffic_of(call, call.payload_width));
 }
 

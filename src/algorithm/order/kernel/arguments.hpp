@@ -81,6 +81,15 @@ struct radix_pass_arguments {
   bool widen;
 };
 
+/// A select_call, or with positions a head_call that ends at `rank`.
+struct selection {
+  row_set rows;
+  u32 rank;
+  u32 next_rank;
+  void* found;
+  i64* found_positions;
+};
+
 inline constexpr int search_bits = 11;
 inline constexpr int search_bins = 1 << search_bits;
 
@@ -107,10 +116,7 @@ struct search {
   u32 arrivals;
 };
 
-struct search_arguments {
-  row_set rows;
-  u32 rank;
-  u32 next_rank;
+struct search_arguments : selection {
   /// Blocks for each row.
   u32 parts;
   /// Candidates that each row has room for.
@@ -123,8 +129,6 @@ struct search_arguments {
   search* states;
   /// For each row, if blocks share one. Zero between kernels.
   u32* histograms;
-  void* found;
-  i64* found_positions;
 };
 
 }  // namespace ingot::kernel::order

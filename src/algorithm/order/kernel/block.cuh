@@ -17,6 +17,15 @@ INGOT_FN T* dynamic_shared() {
   return reinterpret_cast<T*>(shared_bytes);
 }
 
+/// The address of element `index`, worked out once. The compiler would otherwise repeat the 64-bit arithmetic
+/// at each use, to save two registers.
+template <class T, class Void>
+INGOT_FN T* address_of(Void* first, i64 index) {
+  u64 address = __cvta_generic_to_global(static_cast<T*>(first) + index);
+  asm("" : "+l"(address));
+  return static_cast<T*>(__cvta_global_to_generic(address));
+}
+
 template <class T>
 INGOT_FN T lesser(T a, T b) {
   return b < a ? b : a;
@@ -26,6 +35,34 @@ template <class T>
 INGOT_FN T greater(T a, T b) {
   return b < a ? a : b;
 }
+
+INGOT_FN u32 warp_sum(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(all_lanes, value);
+#else
+  for (u32 step = 16; step > 0; step /= 2) value += __shfl_xor_sync(all_lanes, value, step);
+  return value;
+#endif
+}
+
+template <class T>
+INGOT_FN T warp_max(T value) {
+  INGOT_UNROLL
+  for (u32 step = 16; step > 0; step /= 2) value = greater(value, __shfl_xor_sync(all_lanes, value, step));
+  return value;
+}
+
+/// The greatest key up to a limit, and the least above it. Both are kept as maxima that start at 0.
+template <class Key>
+struct neighbours {
+  Key lower = 0;
+  Key inverted_upper = 0;
+
+  INGOT_FN void consider(Key key, Key limit) {
+    lower = greater<Key>(lower, key <= limit ? key : 0);
+    inverted_upper = greater<Key>(inverted_upper, key <= limit ? 0 : ~key);
+  }
+};
 
 /// The sum of `value` over the threads before this one. Every thread of the block calls it, and `totals` has
 /// a place for each warp.

@@ -45,6 +45,10 @@ class key_map {
     }
   }
 
+  /// Whether bits(key) may differ from the element that the key came from.
+  static INGOT_FN bool loses_bits(Word element, Word key) {
+    return Floating && (element == sign || key == last_key);
+  }
   static INGOT_FN bool is_zero(Word key) { return Floating && key == zero_key; }
   static INGOT_FN bool is_nan(Word key) { return Floating && key == last_key; }
 

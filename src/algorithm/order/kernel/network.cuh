@@ -1,76 +1,5 @@
 // Sorts rows that fit in a block with a bitonic network: in registers, then across lanes, then across warps.
-// A network is not stable, so elements that tie but can be told apart are given distinct items.
 namespace ingot::kernel::order {
-
-/// A 64-bit key with its column. Three words keep it free of padding and of bank conflicts.
-struct long_item {
-  u32 column;
-  u32 low;
-  u32 high;
-
-  INGOT_FN u64 key() const { return u64{high} << 32 | low; }
-  INGOT_FN bool operator<(const long_item& other) const {
-    return key() < other.key() || (key() == other.key() && column < other.column);
-  }
-};
-
-/// Items that hold a key above its column.
-template <class Map>
-struct tagged_items {
-  using word = typename Map::word;
-  using item = choose<sizeof(word) == 8, long_item, choose<sizeof(word) == 4, u64, u32>>;
-  static constexpr int column_bits = bit_count<item> / 2;
-
-  static INGOT_FN item make(word key, u32 column) {
-    if constexpr (sizeof(word) == 8) {
-      return {column, static_cast<u32>(key), static_cast<u32>(key >> 32)};
-    } else {
-      return item{key} << column_bits | column;
-    }
-  }
-  static INGOT_FN item padding() { return make(Map::last_key, 0xffff); }
-
-  static INGOT_FN u32 column(item x) {
-    if constexpr (sizeof(word) == 8) {
-      return x.column;
-    } else {
-      return x & 0xffff;
-    }
-  }
-
-  static INGOT_FN word element(item x, const Map& map, const word* row) {
-    word key;
-    if constexpr (sizeof(word) == 8) {
-      key = x.key();
-    } else {
-      key = static_cast<word>(x >> column_bits);
-    }
-    return Map::is_zero(key) || Map::is_nan(key) ? row[column(x)] : map.bits(key);
-  }
-};
-
-/// Items no wider than their keys. Floating-point keys leave millions of codes unused at both ends, which is
-/// room to number the zeros and the NaNs by column.
-template <class Map, u32 Width>
-struct plain_items {
-  using word = typename Map::word;
-  using item = word;
-  static constexpr word first_zero = Map::zero_key - Width;
-  static constexpr word first_nan = Map::last_key - Width;
-
-  static INGOT_FN item make(word key, u32 column) {
-    if constexpr (!Map::floating) return key;
-    const bool shared = Map::is_zero(key) || Map::is_nan(key);
-    return key - (shared || key < Map::zero_key ? Width : 0) + (shared ? column : 0);
-  }
-  static INGOT_FN item padding() { return Map::last_key; }
-
-  static INGOT_FN word element(item x, const Map& map, const word* row) {
-    if constexpr (!Map::floating) return map.bits(x);
-    const word column = lesser(x - first_zero, x - first_nan);
-    return column < Width ? row[column] : map.bits(x < first_zero ? x + Width : x);
-  }
-};
 
 /// Each thread holds Items neighbours of a row of Width; both are powers of two.
 template <class Item, int Width, int Items, int Threads>
@@ -155,82 +84,142 @@ struct bitonic_network {
   }
 };
 
-/// Where a slot lies in shared memory, so that neither a thread's run nor a warp's meets a bank twice.
-template <class Item>
-INGOT_FN u32 swizzled(u32 slot) {
-  constexpr u32 banks = sizeof(Item) == 8 ? 16 : 32;
-  return slot ^ (slot / banks % banks);
-}
-
-template <class Map, class Payload, int Width, int Threads, int Items>
-INGOT_FN void network_sort(const sort_call& call) {
+/// Rows of up to Width elements; of exactly that many if Full, which makes most offsets constants.
+template <class Map, class Payload, int Width, bool Full, int Threads, int Items>
+struct network_block {
   using word = typename Map::word;
-  constexpr bool has_payload = !same<Payload, nothing>;
+  static constexpr bool has_payload = !same<Payload, nothing>;
   using items = choose<has_payload || sizeof(word) < 4, tagged_items<Map>, plain_items<Map, Width>>;
   using item = typename items::item;
-  constexpr int block_rows = Threads * Items / Width;
+  static constexpr int block_rows = Threads * Items / Width;
+  static constexpr int row_threads = Width / Items;
 
-  const Map map(call.rows.rule);
-  const auto length = static_cast<u32>(call.rows.length);
+  const sort_call& call;
+  const Map map{call.rows.rule};
+  const u32 length = Full ? Width : static_cast<u32>(call.rows.length);
   const i64 first_row = i64{blockIdx.x} * block_rows;
-  const auto rows = static_cast<u32>(lesser<i64>(call.rows.count - first_row, block_rows));
+  const u32 rows = static_cast<u32>(lesser<i64>(call.rows.count - first_row, block_rows));
   const i64 origin = first_row * length;
-  const word* source = static_cast<const word*>(call.rows.data) + origin;
-  item* tile = dynamic_shared<item>();
-  bitonic_network<item, Width, Items, Threads> network;
-  network.tile = tile;
+  const word* const source = address_of<const word>(call.rows.data, origin);
+  item* const tile = dynamic_shared<item>();
 
-  // The order within a row is free, so a row with threads enough is read straight into registers.
-  constexpr int row_threads = Width / Items;
-  constexpr bool direct = row_threads * sizeof(word) >= 32;
-  const auto slot_of = [](int i) {
-    if (direct) return threadIdx.x / row_threads * Width + i * row_threads + threadIdx.x % row_threads;
-    return i * Threads + threadIdx.x;
+  struct cell {
+    u32 row;
+    u32 column;
   };
-  const auto is_real = [&](u32 slot) { return slot % Width < length && slot / Width < rows; };
-  word words[Items];
-  INGOT_UNROLL
-  for (int i = 0; i < Items; ++i) {
-    const u32 slot = slot_of(i);
-    words[i] = is_real(slot) ? source[slot / Width * length + slot % Width] : word{0};
+
+  /// The i-th cell of this thread, where neighbouring threads take neighbouring cells of the block.
+  static INGOT_FN cell striped(int i) {
+    if (Threads >= Width) return {threadIdx.x / Width + i * (Threads / Width), threadIdx.x % Width};
+    return {u32(i * Threads / Width), i * Threads % Width + threadIdx.x};
   }
-  INGOT_UNROLL
-  for (int i = 0; i < Items; ++i) {
-    const u32 slot = slot_of(i);
-    network.held[i] = is_real(slot) ? items::make(map.key(words[i]), slot % Width) : items::padding();
-    if (!direct) tile[swizzled<item>(slot)] = network.held[i];
+
+  INGOT_FN bool is_real(cell at) const {
+    return (Full || at.column < length) && (block_rows == 1 || at.row < rows);
   }
-  if (!direct) {
-    __syncthreads();
+
+  // Each run of `banks` slots is permuted in its own way, so that a warp never meets in a bank.
+  static constexpr u32 banks = sizeof(item) == 8 ? 16 : 32;
+  INGOT_FN item& striped_slot(int i) const {
+    return tile[i * Threads + (threadIdx.x ^ (threadIdx.x / banks + i * Threads / banks % banks) % banks)];
+  }
+  INGOT_FN item& held_slot(int i) const {
+    const u32 first = threadIdx.x * Items;
+    return tile[(first ^ first / banks % banks) ^ (i ^ i / banks)];
+  }
+
+  /// The order within a row is free, so a row with threads enough is read straight into registers.
+  static constexpr bool direct = row_threads * sizeof(word) >= 32;
+  static INGOT_FN cell loaded(int i) {
+    return direct ? cell{threadIdx.x / row_threads, threadIdx.x % row_threads + i * row_threads} : striped(i);
+  }
+
+  template <bool Tied>
+  INGOT_FN void make_items(const word* keys, item* held) const {
     INGOT_UNROLL
-    for (int i = 0; i < Items; ++i) network.held[i] = tile[swizzled<item>(threadIdx.x * Items + i)];
+    for (int i = 0; i < Items; ++i) {
+      const u32 column = loaded(i).column;
+      held[i] = Tied ? items::make(keys[i], column) : items::make_untied(keys[i], column);
+      if (!Full && column >= length) held[i] = items::padding();
+    }
   }
 
-  network.sort();
+  /// Returns whether the block has ties that the keys alone cannot settle.
+  INGOT_FN bool load(item* held) const {
+    word words[Items];
+    INGOT_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      const cell at = loaded(i);
+      words[i] = is_real(at) ? source[static_cast<int>(at.row * length + at.column)] : word{0};
+    }
+    bool has_ties = false;
+    INGOT_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      const word key = map.key(words[i]);
+      has_ties |= Map::loses_bits(words[i], key);
+      words[i] = key;
+    }
+    has_ties = Map::floating && __syncthreads_or(has_ties);
 
-  if (row_threads > 32) __syncthreads();
-  INGOT_UNROLL
-  for (int i = 0; i < Items; ++i) tile[swizzled<item>(threadIdx.x * Items + i)] = network.held[i];
-  __syncthreads();
-#pragma unroll 4
-  for (int i = 0; i < Items; ++i) {
-    const u32 slot = i * Threads + threadIdx.x;
-    if (!is_real(slot)) continue;
-    const item x = tile[swizzled<item>(slot)];
-    const u32 row = slot / Width * length;
-    const u32 at = row + slot % Width;
+    if (has_ties) {
+      make_items<true>(words, held);
+    } else {
+      make_items<false>(words, held);
+    }
+    if constexpr (!direct) {
+      INGOT_UNROLL
+      for (int i = 0; i < Items; ++i) striped_slot(i) = held[i];
+      __syncthreads();
+      INGOT_UNROLL
+      for (int i = 0; i < Items; ++i) held[i] = held_slot(i);
+    }
+    return has_ties;
+  }
+
+  /// Sets each element of `results` to value_of(its item, the offset of its row).
+  template <class T, class Function>
+  INGOT_FN void store(void* results, Function value_of) const {
+    T* const own = address_of<T>(results, origin);
+    INGOT_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      const cell at = striped(i);
+      const auto row = static_cast<int>(at.row * length);
+      if (is_real(at)) own[row + static_cast<int>(at.column)] = value_of(striped_slot(i), row);
+    }
+  }
+
+  INGOT_FN void run() const {
+    __builtin_assume(threadIdx.x < Threads);
+    bitonic_network<item, Width, Items, Threads> network;
+    network.tile = tile;
+    const bool has_ties = load(network.held);
+    network.sort();
+    if (row_threads > 32) __syncthreads();
+    INGOT_UNROLL
+    for (int i = 0; i < Items; ++i) held_slot(i) = network.held[i];
+    __syncthreads();
+
     if (!has_payload || call.sorted != nullptr) {
-      (static_cast<word*>(call.sorted) + origin)[at] = items::element(x, map, source + row);
+      if (has_ties) {
+        store<word>(call.sorted, [&](item x, int row) { return items::element(x, map, source + row); });
+      } else {
+        store<word>(call.sorted, [&](item x, int) { return map.bits(items::untied_key(x)); });
+      }
     }
     if constexpr (has_payload) {
-      Payload* moved = static_cast<Payload*>(call.sorted_payload) + origin;
       if (call.payload != nullptr) {
-        moved[at] = (static_cast<const Payload*>(call.payload) + origin)[row + items::column(x)];
+        const Payload* payload = address_of<const Payload>(call.payload, origin);
+        store<Payload>(call.sorted_payload, [&](item x, int row) { return payload[row + items::column(x)]; });
       } else if constexpr (same<Payload, u64>) {
-        moved[at] = items::column(x);
+        store<u64>(call.sorted_payload, [](item x, int) { return items::column(x); });
       }
     }
   }
+};
+
+template <class Map, class Payload, int Width, bool Full, int Threads, int Items>
+INGOT_FN void network_sort(const sort_call& call) {
+  network_block<Map, Payload, Width, Full, Threads, Items>{call}.run();
 }
 
 }  // namespace ingot::kernel::order

@@ -40,18 +40,23 @@ INGOT_FN void radix_count(const radix_count_arguments& a) {
 
 /// The lanes whose digit is this lane's. A vote for each bit is several times as fast as match.any.
 INGOT_FN u32 lanes_with(u32 digit) {
-  u32 lanes = all_lanes;
+  u32 agreeing[radix_bits];
   INGOT_UNROLL
   for (int bit = 0; bit < radix_bits; ++bit) {
-    u32 agreeing;
+    // The complement is a multiply-add, since the logic unit is the busy one; gridDim.z is a 1 that the
+    // compiler cannot fold.
     asm volatile(
         "{ .reg .pred set; .reg .b32 bit; and.b32 bit, %1, %2; setp.ne.u32 set, bit, 0;"
-        "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
-        : "=r"(agreeing)
-        : "r"(digit), "r"(1U << bit));
-    lanes &= agreeing;
+        "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set mad.lo.s32 %0, %0, %3, %3; }"
+        : "=&r"(agreeing[bit])
+        : "r"(digit), "r"(1U << bit), "r"(0 - gridDim.z));
   }
-  return lanes;
+  const auto all_of = [](u32 a, u32 b, u32 c) {
+    asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
+    return a;
+  };
+  return all_of(all_of(agreeing[0], agreeing[1], agreeing[2]), all_of(agreeing[3], agreeing[4], agreeing[5]),
+                agreeing[6] & agreeing[7]);
 }
 
 /// What one tile tells later ones about one digit: nothing yet, its own count, or where its elements end.
@@ -218,7 +223,9 @@ struct radix_tile {
 
   template <bool Full>
   INGOT_FN void store(i64 origin, u32 valid) const {
-    word* sorted = static_cast<word*>(a.call.sorted) + origin;
+    word* sorted = address_of<word>(a.call.sorted, origin);
+    Payload* moved = address_of<Payload>(a.call.sorted_payload, origin);
+    i64* widened = address_of<i64>(a.call.sorted_payload, origin);
     INGOT_UNROLL
     for (int i = 0; i < Items; ++i) {
       const u32 slot = i * Threads + threadIdx.x;
@@ -228,13 +235,11 @@ struct radix_tile {
       if (!has_payload || a.call.sorted != nullptr) sorted[place] = bits;
       if constexpr (same<Payload, u32>) {
         if (a.widen) {
-          (static_cast<i64*>(a.call.sorted_payload) + origin)[place] = shared.payloads[slot];
+          widened[place] = shared.payloads[slot];
           continue;
         }
       }
-      if constexpr (has_payload) {
-        (static_cast<Payload*>(a.call.sorted_payload) + origin)[place] = shared.payloads[slot];
-      }
+      if constexpr (has_payload) moved[place] = shared.payloads[slot];
     }
   }
 };

@@ -215,18 +215,12 @@ struct row_search {
   /// The two ranks lie on either side of state.key: they are the nearest keys to it.
   INGOT_FN void find_neighbours(u32 parts) const {
     const auto split = static_cast<measure>(state.key);
-    // The upper one is inverted, so that both are maxima that start at 0.
-    measure nearest[2] = {};
-    for_each_remaining(parts, [&](word, measure key, auto) {
-      nearest[0] = greater<measure>(nearest[0], key <= split ? key : 0);
-      nearest[1] = greater<measure>(nearest[1], key <= split ? 0 : ~key);
-    });
-    INGOT_UNROLL
-    for (int side = 0; side < 2; ++side) {
-      for (u32 step = 16; step > 0; step /= 2) {
-        nearest[side] = greater(nearest[side], __shfl_xor_sync(all_lanes, nearest[side], step));
-      }
-      if (threadIdx.x % 32 == 0) atomicMax(&state.nearest[side], nearest[side]);
+    neighbours<measure> nearest;
+    for_each_remaining(parts, [&](word, measure key, auto) { nearest.consider(key, split); });
+    nearest = {warp_max(nearest.lower), warp_max(nearest.inverted_upper)};
+    if (threadIdx.x % 32 == 0) {
+      atomicMax(&state.nearest[0], nearest.lower);
+      atomicMax(&state.nearest[1], nearest.inverted_upper);
     }
     if (is_last_block(state, parts) && threadIdx.x == 0) {
       finish(static_cast<measure>(fresh(state.nearest[0])), static_cast<measure>(~fresh(state.nearest[1])));
