@@ -78,7 +78,8 @@ TEST_P(Sort, EveryPatternInLongRows) {
     check_sorts(kind, ig::float32, {150001});
     check_sorts(kind, ig::int64, {3, 40000}, true);
   }
-  check_sorts(pattern::any_bits, ig::float32, {17, 4 * 4608});
+  // A whole number of the GPU's tiles.
+  check_sorts(pattern::any_bits, ig::float32, {17, 18432});
 }
 
 TEST_P(Sort, NarrowTypesInRowsLongerThanTheirRange) {

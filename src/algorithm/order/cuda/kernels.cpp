@@ -101,7 +101,8 @@ gpu_kernel radix_pass_kernel(const row_set& rows, int payload_width) {
   const int threads = 384;
   const int element_bytes = rows.width + payload_width;
   const int register_bytes = std::max(rows.width, 4) + (payload_width > 0 ? std::max(payload_width, 4) : 0);
-  const int items = 96 / register_bytes;
+  // More than 24 would spill registers.
+  const int items = std::min(128 / register_bytes, 24);
   // An upper bound on radix_tile::storage.
   const int tables = threads / 32 * (radix_digits * 4 + 16) + radix_digits * offset_width(rows) + 32;
   return instantiate("radix_pass", "radix_pass_arguments",

@@ -38,25 +38,20 @@ INGOT_FN void radix_count(const radix_count_arguments& a) {
   }
 }
 
-/// The lanes whose digit is this lane's. A vote for each bit is several times as fast as match.any.
+/// The lanes whose digit is this lane's. In this form the compiler tests all the bits with one instruction.
 INGOT_FN u32 lanes_with(u32 digit) {
-  u32 agreeing[radix_bits];
+  u32 lanes = all_lanes;
   INGOT_UNROLL
   for (int bit = 0; bit < radix_bits; ++bit) {
-    // The complement is a multiply-add, since the logic unit is the busy one; gridDim.z is a 1 that the
-    // compiler cannot fold.
+    u32 agreeing;
     asm volatile(
         "{ .reg .pred set; .reg .b32 bit; and.b32 bit, %1, %2; setp.ne.u32 set, bit, 0;"
-        "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set mad.lo.s32 %0, %0, %3, %3; }"
-        : "=&r"(agreeing[bit])
-        : "r"(digit), "r"(1U << bit), "r"(0 - gridDim.z));
+        "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+        : "=r"(agreeing)
+        : "r"(digit), "r"(1U << bit));
+    lanes &= agreeing;
   }
-  const auto all_of = [](u32 a, u32 b, u32 c) {
-    asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
-    return a;
-  };
-  return all_of(all_of(agreeing[0], agreeing[1], agreeing[2]), all_of(agreeing[3], agreeing[4], agreeing[5]),
-                agreeing[6] & agreeing[7]);
+  return lanes;
 }
 
 /// What one tile tells later ones about one digit: nothing yet, its own count, or where its elements end.
