@@ -116,17 +116,6 @@ figure small_sum(std::int64_t size) {
   return measure(work);
 }
 
-figure draw(ig::array (ig::random::generator::*distribution)(const ig::dims&, ig::dtype, ig::device),
-            double mean, double variance) {
-  const auto check = [=](const ig::array& result) {
-    const lane tail = result(slice(-(1 << 20), ig::none)).to_vector<float>();
-    expect_near(host_sum(tail) / tail.size(), mean, 0.01);
-    expect_near(host_variance(tail), variance, 0.01);
-  };
-  const auto call = [=] { return (draws().*distribution)({count()}, ig::float32, ig::default_device()); };
-  return measure({.reads = {}, .call = call, .check = check});
-}
-
 /// A copy into an array that exists. Its bytes cross the bus once, and count once.
 figure transfer(const ig::array& target, const ig::array& source) {
   const auto copy = [=] {
@@ -216,8 +205,6 @@ const cases shapes{
     {"shapes.norm", [] { return reduce(ig::linalg::vector_norm, vector(), host_norm); }},
     {"shapes.any", [] { return reduce(ig::any, needle(), host_max); }},
     {"shapes.count", [] { return reduce(ig::count_nonzero, ig::eval(vector() < 0.5), host_sum); }},
-    {"shapes.draw.uniform", [] { return draw(&ig::random::generator::uniform, 0.5, 1.0 / 12); }},
-    {"shapes.draw.normal", [] { return draw(&ig::random::generator::normal, 0, 1); }},
     {"shapes.upload.pageable", [] { return transfer(on_device(), on_host(false)); }},
     {"shapes.upload.pinned", [] { return transfer(on_device(), on_host(true)); }},
     {"shapes.download.pageable", [] { return transfer(on_host(false), on_device()); }},

@@ -114,8 +114,6 @@ CASES: dict[str, Case] = {
     "shapes.norm": lambda lib: apply(lib, lib.xp.linalg.norm, vector(lib)),
     "shapes.any": lambda lib: measure(lib, needle(lib).any),
     "shapes.count": lambda lib: apply(lib, lib.xp.count_nonzero, vector(lib) < 0.5),
-    "shapes.draw.uniform": lambda lib: measure(lib, partial(lib.uniform, (count(lib),))),
-    "shapes.draw.normal": lambda lib: measure(lib, partial(lib.normal, (count(lib),))),
     "shapes.upload.pageable": lambda lib: transfer(lib, upload=True, pinned=False),
     "shapes.upload.pinned": lambda lib: transfer(lib, upload=True, pinned=True),
     "shapes.download.pageable": lambda lib: transfer(lib, upload=False, pinned=False),

@@ -25,6 +25,15 @@ struct generator_options {
   random::engine engine = engine::philox;
 };
 
+struct choice_options {
+  /// Whether an item may be chosen again.
+  bool replace = true;
+  /// One for each item: finite, not negative, and in proportion to its chance. By default all are equal.
+  std::optional<array> weights{};
+  /// The axis of an array that runs over its items.
+  int axis = 0;
+};
+
 /// A stream of random numbers. Its values depend on the seed, the options and the element index alone.
 /// A copy continues by itself from the same place. Use a generator from one thread at a time.
 class INGOT_API generator {
@@ -67,6 +76,15 @@ class INGOT_API generator {
   /// One for each element of `means`. Waits for the device, to check them.
   array poisson(const array& means);
 
+  /// The int64 numbers below n, in random order.
+  array permutation(std::int64_t n, device where = default_device());
+  /// A copy of x with its slices along an axis in random order.
+  array permutation(const array& x, int axis = 0);
+  /// int64 numbers below n, on the device of the weights if there are any, else on the default one.
+  array choice(std::int64_t n, const dims& shape, const choice_options& options = {});
+  /// Slices of x. `shape` takes the place of the axis.
+  array choice(const array& x, const dims& shape, const choice_options& options = {});
+
   /// The next unused block. Each draw starts on a fresh one.
   std::uint64_t offset() const { return offset_; }
   void set_offset(std::uint64_t offset);
@@ -81,6 +99,8 @@ class INGOT_API generator {
   array integers_from(const char* operation, scalar low, std::uint64_t span, const dims& shape, dtype type,
                       device where);
   array poisson_counts(operand mean, const dims& shape, device where);
+  array shuffled(const char* operation, std::int64_t n, device where);
+  array chosen(std::int64_t n, const dims& shape, const choice_options& options, device where);
   array draw_philox(const char* operation, const dims& shape, dtype type, device where);
   array draw_curand(const char* operation, const dims& shape, dtype type, device where);
 

@@ -78,8 +78,7 @@ INGOT_FN bool under_poisson(f64 height, f64 count, f64 mean) {
   return 0.25 * minus_two_log(scaled * scaled * (6.283185307179586 * n)) >= deviance + series;
 }
 
-/// One try of Hörmann's transformed rejection (PTRS, 1993): a count, or -1. Lanes run in step and one of them
-/// nearly always needs the full test, so the squeeze that would skip it is left out.
+/// One try of Hörmann's transformed rejection (PTRS, 1993): a count, or -1.
 INGOT_FN f64 try_poisson(f64 mean, u64 key, u64 turn) {
   const f64 u = open_uniform(retry_word(key, 2 * turn)) - 0.5;
   const f64 v = open_uniform(retry_word(key, 2 * turn + 1));
@@ -88,6 +87,10 @@ INGOT_FN f64 try_poisson(f64 mean, u64 key, u64 turn) {
   const f64 per_edge = 1 / (0.5 - libm::fabs(u));
   const f64 whole = libm::floor(mean);
   const f64 count = whole + libm::floor((2 * a * per_edge + b) * u + (mean - whole + 0.43));
+#ifdef __CUDACC_RTC__
+  // The squeeze only saves work, and only where a branch is cheap.
+  if (libm::fabs(u) <= 0.43 && (0.9277 - v) * (b - 2) >= 3.6224) return count;
+#endif
   const f64 height = v * (1.1239 * (b - 3.4) + 1.1328) / ((b - 3.4) * (a * per_edge * per_edge + b));
   // This far out no count has a chance, and the test would leave the range of float64.
   const bool plausible = (count >= 0) & (count < 64 * mean);
