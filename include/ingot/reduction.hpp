@@ -54,6 +54,12 @@ INGOT_API array max(const array& x, const reduce_options& options = {});
 INGOT_API array argmin(const array& x, const reduce_options& options = {});
 INGOT_API array argmax(const array& x, const reduce_options& options = {});
 
+/// min and max without the NaNs; NaN where there is nothing else.
+INGOT_API array nanmin(const array& x, const reduce_options& options = {});
+INGOT_API array nanmax(const array& x, const reduce_options& options = {});
+/// sum, with NaN counted as 0.
+INGOT_API array nansum(const array& x, const sum_options& options = {});
+
 INGOT_API array any(const array& x, const reduce_options& options = {});
 INGOT_API array all(const array& x, const reduce_options& options = {});
 INGOT_API array count_nonzero(const array& x, const reduce_options& options = {});

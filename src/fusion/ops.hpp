@@ -121,6 +121,8 @@
   X(count,     bytes)         \
   X(min,       reals)         \
   X(max,       reals)         \
+  X(nanmin,    floats)        \
+  X(nanmax,    floats)        \
   X(argmin,    reals)         \
   X(argmax,    reals)         \
   X(var,       floats)        \

@@ -5,10 +5,11 @@
 
 #include "core/fail.hpp"
 #include "core/shape.hpp"
+#include "fusion/compose.hpp"
 #include "fusion/launch.hpp"
 #include "fusion/promotion.hpp"
 #include "ingot/creation.hpp"
-#include "ingot/elementwise.hpp"
+#include "ingot/math.hpp"
 
 namespace ingot {
 
@@ -143,7 +144,10 @@ array spread(const char* operation, reducer_kind kind, const array& x, const var
 
 array extreme(reducer_kind kind, const array& x, const reduce_options& options) {
   if (is_complex(x.dtype())) fail<type_error>(name_of(kind), "it is not defined for {}", x.dtype());
-  return reduce(x, {name_of(kind), x, options},
+  const geometry shape(name_of(kind), x, options);
+  if (!is_floating(x.dtype()) && kind == reducer_kind::nanmin) kind = reducer_kind::min;
+  if (!is_floating(x.dtype()) && kind == reducer_kind::nanmax) kind = reducer_kind::max;
+  return reduce(x, shape,
                 {.kind = kind,
                  .read_as = x.dtype(),
                  .accumulator = x.dtype() == boolean ? uint8 : arithmetic_type(x.dtype()),
@@ -155,6 +159,11 @@ array extreme(reducer_kind kind, const array& x, const reduce_options& options) 
 array sum(const array& x, const sum_options& options) {
   if (x.dtype() == boolean && !options.dtype) return reduce(x, {"sum", x, options}, counting);
   return accumulate("sum", reducer_kind::sum, x, options);
+}
+
+array nansum(const array& x, const sum_options& options) {
+  if (x.dtype() <= uint64) return sum(x, options);
+  return composed([&] { return sum(where(isnan(x), 0, x), options); });
 }
 
 array prod(const array& x, const sum_options& options) {
@@ -180,6 +189,12 @@ array std(const array& x, const variance_options& options) {
 
 array min(const array& x, const reduce_options& options) { return extreme(reducer_kind::min, x, options); }
 array max(const array& x, const reduce_options& options) { return extreme(reducer_kind::max, x, options); }
+array nanmin(const array& x, const reduce_options& options) {
+  return extreme(reducer_kind::nanmin, x, options);
+}
+array nanmax(const array& x, const reduce_options& options) {
+  return extreme(reducer_kind::nanmax, x, options);
+}
 array argmin(const array& x, const reduce_options& options) {
   return extreme(reducer_kind::argmin, x, options);
 }

@@ -74,6 +74,16 @@ using min = extreme<T, false>;
 template <class T>
 using max = extreme<T, true>;
 
+template <class T, bool Greatest>
+struct extreme_number : plain<extreme_number<T, Greatest>, T> {
+  static INGOT_FN T identity() { return static_cast<T>(bit_cast<f32>(0x7fc00000U)); }
+  static INGOT_FN T combine(T a, T b) { return Greatest ? op::fmax(a, b) : op::fmin(a, b); }
+};
+template <class T>
+using nanmin = extreme_number<T, false>;
+template <class T>
+using nanmax = extreme_number<T, true>;
+
 /// Keeps the rounding error of each merge (Knuth's two-sum), so the error does not grow with the count.
 template <class T>
 struct compensated_sum : plain_sum<T> {
