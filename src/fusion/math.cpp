@@ -4,7 +4,7 @@
 
 #include "core/fail.hpp"
 #include "fusion/compose.hpp"
-#include "fusion/kernel/special_ops.hpp"
+#include "fusion/kernel/bessel.hpp"
 #include "fusion/promotion.hpp"
 #include "ingot/creation.hpp"
 
@@ -44,9 +44,9 @@ array with_integers(opcode op, const operand& x, const operand& integers,
 }
 
 array bessel(opcode op, operand& order, array x) {
-  if (order.is_number() && std::abs(order.number().real()) > kernel::highest_bessel_order) {
+  if (order.is_number() && std::abs(order.number().real()) > kernel::bessel::highest_order) {
     fail<value_error>(info(op).name, "order {} is further from zero than {}", order.number().real(),
-                      kernel::highest_bessel_order);
+                      kernel::bessel::highest_order);
   }
   operand values(std::move(x));
   return with_integers(op, values, order, std::array{&order, &values});

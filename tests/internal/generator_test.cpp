@@ -1,4 +1,5 @@
 #include "fusion/backend.hpp"
+#include "math/functions.hpp"
 #include "support/test.hpp"
 
 // NVRTC needs no GPU, so any machine with the toolkit checks that what the generator emits compiles.
@@ -58,6 +59,31 @@ TEST_F(Generator, EveryOperationInEveryType) {
     SCOPED_TRACE(type);
     const ig::array a = stored({40}, type);
     expect_compiles([&] { return every_operation(a, ig::flip(a)); });
+  }
+}
+
+TEST_F(Generator, EveryMathFunction) {
+  // A few to a kernel: the time to compile grows faster than a kernel's length.
+  const auto in_batches = [](auto functions, const ig::array& a) {
+    for (std::size_t first = 0; first < functions.size(); first += 8) {
+      expect_compiles([&] {
+        ig::array all = a;
+        for (std::size_t i = first; i < std::min(first + 8, functions.size()); ++i)
+          all = functions[i].call(all, a);
+        return all;
+      });
+    }
+  };
+  in_batches(real_functions(), stored({}, ig::float32));
+  in_batches(real_functions(), stored({}, ig::float64));
+  in_batches(complex_functions(), stored({}, ig::complex64));
+  for (const ig::dtype type : {ig::int16, ig::float16, ig::complex128}) {
+    const ig::array a = stored({}, type);
+    expect_compiles(
+        [&] { return ig::fma(a, a, a) + ig::isinf(a) + ig::isclose(a, a) + ig::round(a, -1) + ig::proj(a); });
+    if (ig::is_complex(type)) continue;
+    expect_compiles(
+        [&] { return ig::nanmax(ig::frexp(a).first + ig::remquo(a, a).second + ig::pow(ig::sign(a), a)); });
   }
 }
 

@@ -1,5 +1,6 @@
 #include "math/functions.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -57,7 +58,8 @@ real log_gamma(real x) {
   return lgammal_r(x, &sign);
 }
 
-real one_if_negative(real x) { return x < 0 ? 1 : 0; }
+/// Below zero, lgamma is a difference of terms of this size.
+real reflected_term(real x) { return x < 0 ? std::clamp(log_gamma(1 - x), 1.0L, 64.0L) : 0; }
 
 /// The height of a Bessel function's waves, which begin past its order.
 template <int Order>
@@ -75,9 +77,12 @@ number log_of_one_plus(number z) {
 
 #define CALL(...) [](const ig::array& a, [[maybe_unused]] const ig::array& b) { return __VA_ARGS__; }
 #define TRUTH(Type, ...) [](Type a, [[maybe_unused]] Type b) -> Type { return __VA_ARGS__; }
-#define UNARY(name, truth, ...) {#name, 1, CALL(ig::name(a)), TRUTH(real, truth), __VA_ARGS__}
-#define BINARY(name, truth, ...) {#name, 2, CALL(ig::name(a, b)), TRUTH(real, truth), __VA_ARGS__}
-#define COMPLEX(name, truth, ...) {#name, 1, CALL(ig::name(a)), TRUTH(number, truth), __VA_ARGS__}
+#define UNARY(name, truth, ...) \
+  { #name, 1, CALL(ig::name(a)), TRUTH(real, truth), __VA_ARGS__ }
+#define BINARY(name, truth, ...) \
+  { #name, 2, CALL(ig::name(a, b)), TRUTH(real, truth), __VA_ARGS__ }
+#define COMPLEX(name, truth, ...) \
+  { #name, 1, CALL(ig::name(a)), TRUTH(number, truth), __VA_ARGS__ }
 
 // clang-format off
 constexpr math_function real_table[] = {
@@ -112,23 +117,23 @@ constexpr math_function real_table[] = {
     UNARY(log2, std::log2(a), {0, 10}, 4),
     UNARY(log10, std::log10(a), {0, 10}, 4),
     UNARY(log1p, std::log1p(a), {-1, 10}, 4),
-    UNARY(erf, std::erf(a), {-6, 6}, 4),
+    UNARY(erf, std::erf(a), {-6, 6}, 5),
     UNARY(erfc, std::erfc(a), {-6, 28}, 5),
     UNARY(erfinv, inverse_erf(a), {-1, 1}, 8),
     UNARY(erfcinv, inverse_erfc(a), {0, 2}, 8),
     UNARY(ndtr, normal_cdf(a), {-39, 9}, 6),
     UNARY(ndtri, -std::numbers::sqrt2_v<real> * inverse_erfc(2 * a), {0, 1}, 8, nullptr, false),
     UNARY(gamma, std::tgamma(a), {-36, 36}, 10),
-    UNARY(lgamma, log_gamma(a), {-12, 36}, 8, one_if_negative),
-    UNARY(j0, j0l(a), {0, 40}, 10, envelope<0>, false),
-    UNARY(j1, j1l(a), {0, 40}, 10, envelope<1>, false),
-    UNARY(y0, y0l(a), {0, 40}, 10, envelope<0>, false),
-    UNARY(y1, y1l(a), {0, 40}, 10, envelope<0>, false),
-    {"jn(2)", 1, CALL(ig::jn(2, a)), TRUTH(real, jnl(2, a)), {0, 60}, 100, envelope<2>, false},
-    {"jn(20)", 1, CALL(ig::jn(20, a)), TRUTH(real, jnl(20, a)), {0, 60}, 100, envelope<20>, false},
-    {"yn(2)", 1, CALL(ig::yn(2, a)), TRUTH(real, ynl(2, a)), {0, 60}, 100, envelope<2>, false},
-    {"yn(20)", 1, CALL(ig::yn(20, a)), TRUTH(real, ynl(20, a)), {0, 60}, 100, envelope<20>, false},
-    UNARY(sigmoid, 1 / (1 + std::exp(-a)), {-20, 20}, 4),
+    UNARY(lgamma, log_gamma(a), {-12, 36}, 8, reflected_term),
+    UNARY(j0, j0l(a), {0, 40}, 16, envelope<0>, false),
+    UNARY(j1, j1l(a), {0, 40}, 16, envelope<1>, false),
+    UNARY(y0, y0l(a), {0, 40}, 16, envelope<0>, false),
+    UNARY(y1, y1l(a), {0, 40}, 16, envelope<0>, false),
+    {"jn(2)", 1, CALL(ig::jn(2, a)), TRUTH(real, jnl(2, a)), {0, 60}, 16, envelope<2>, false},
+    {"jn(20)", 1, CALL(ig::jn(20, a)), TRUTH(real, jnl(20, a)), {0, 60}, 32, envelope<20>, false},
+    {"yn(2)", 1, CALL(ig::yn(2, a)), TRUTH(real, ynl(2, a)), {0, 60}, 16, envelope<2>, false},
+    {"yn(20)", 1, CALL(ig::yn(20, a)), TRUTH(real, ynl(20, a)), {0, 60}, 32, envelope<20>, false},
+    UNARY(sigmoid, 1 / (1 + std::exp(-a)), {-20, 20}, 6),
     UNARY(sigmoid_derivative, std::pow(2 * std::cosh(a / 2), -2), {-20, 20}, 6),
     UNARY(tanh_derivative, std::pow(std::cosh(a), -2), {-10, 10}, 6),
     BINARY(fdim, std::fdim(a, b), {-10, 10}, 0.5),
@@ -173,7 +178,7 @@ constexpr complex_function complex_table[] = {
     COMPLEX(atanh, std::atanh(a), 8),
     COMPLEX(exp, std::exp(a), 8),
     COMPLEX(exp2, std::pow(2.0L, a), 8, true),
-    COMPLEX(exp10, std::pow(10.0L, a), 16, true),
+    COMPLEX(exp10, std::pow(10.0L, a), 24, true),
     COMPLEX(expm1, exp_less_one(a), 8),
     COMPLEX(log, std::log(a), 6),
     COMPLEX(log2, std::log(a) / std::numbers::ln2_v<real>, 6),

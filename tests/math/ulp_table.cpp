@@ -14,7 +14,7 @@
 namespace ingot_test {
 namespace {
 
-constexpr int sample_count = 1 << 14;
+constexpr int sample_count = 1 << 17;
 
 std::string rounded_up(double ulps) {
   return ulps < 99 ? fmt::format("{:g}", std::ceil(ulps * 10) / 10) : fmt::format("{:g}", std::ceil(ulps));
@@ -74,10 +74,12 @@ int main(int argc, char** argv) {
       if (names.empty() || names.contains(function.name)) printer.print(function);
     }
   };
-  print("| Function | Bound | float16 | bfloat16 | float32 | float64 | Fast float32 | Fast, measured on |\n"
-        "|---|---|---|---|---|---|---|---|\n",
-        ingot_test::real_functions());
-  print("\n| Function | Bound | complex64 | complex128 |\n|---|---|---|---|\n", ingot_test::complex_functions());
+  print(
+      "| Function | Bound | float16 | bfloat16 | float32 | float64 | Fast float32 | Fast, measured on |\n"
+      "|---|---|---|---|---|---|---|---|\n",
+      ingot_test::real_functions());
+  print("\n| Function | Bound | complex64 | complex128 |\n|---|---|---|---|\n",
+        ingot_test::complex_functions());
   for (const std::string& name : unknown) std::cerr << "ingot_ulps: no function is named " << name << '\n';
   return printer.bounds_hold() && unknown.empty() ? 0 : 1;
 }

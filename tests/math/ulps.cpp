@@ -63,7 +63,8 @@ real value_of_bits(ig::dtype type, std::uint16_t bits) {
 
 /// Infinity counts as the number after the largest.
 real error_in_ulps(real actual, real expected, real size, const type_limits& limits) {
-  if (std::isnan(actual) || std::isnan(expected)) return std::isnan(actual) == std::isnan(expected) ? 0 : infinity;
+  if (std::isnan(actual) || std::isnan(expected))
+    return std::isnan(actual) == std::isnan(expected) ? 0 : infinity;
   const real end = std::ldexp(2.0L, std::ilogb(limits.highest));
   const int exponent = std::ilogb(std::clamp(size, limits.tiniest, limits.highest));
   const real ulp = std::max(std::ldexp(limits.epsilon, exponent), limits.tiniest);
@@ -151,7 +152,8 @@ worst_case trial::run() const {
     if (signed_zeros_ && size == 0 && std::signbit(actual.real()) != std::signbit(expected.real())) {
       if (!is_nan(expected)) error = infinity;
     }
-    if (error > worst.ulps) worst = {static_cast<double>(error), a_.values[i], b_.values[i], actual, expected};
+    if (error > worst.ulps)
+      worst = {static_cast<double>(error), a_.values[i], b_.values[i], actual, expected};
   }
   return worst;
 }

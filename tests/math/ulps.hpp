@@ -22,8 +22,8 @@ std::ostream& operator<<(std::ostream& out, const worst_case& worst);
 class trial {
  public:
   /// Every special value (in every pairing) and `count` others: spread over the usual interval, over every
-  /// exponent, and close to the interval's ends and to whole numbers. With a count of 2^16 or more, a function
-  /// of one 16-bit argument gets every value there is.
+  /// exponent, and close to the interval's ends and to whole numbers. With a count of 2^16 or more, a
+  /// function of one 16-bit argument gets every value there is.
   trial(const math_function& function, ig::dtype type, int count);
   /// Finite arguments: small, of any exponent, and close to the axes and to 1, -1, i and -i.
   trial(const complex_function& function, ig::dtype type, int count);

@@ -4,11 +4,14 @@
 // toolkit or standard header there, which keeps a kernel's build to tens of milliseconds.
 #ifdef __CUDACC_RTC__
 #define INGOT_FN __device__ __forceinline__
+// For a function so long that a copy for each element of a thread would multiply the time to compile.
+#define INGOT_LONG_FN __device__ __noinline__
 #define INGOT_UNROLL _Pragma("unroll")
 #else
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the global names are those that NVRTC has.
 // Always inlined, so that a copy built for one instruction set is never linked into another's code.
 #define INGOT_FN inline __attribute__((always_inline))
+#define INGOT_LONG_FN INGOT_FN
 #define INGOT_UNROLL _Pragma("GCC unroll 16")
 #endif
 
@@ -114,6 +117,11 @@ INGOT_FN T select(bool condition, T a, T b) {
 template <class T>
 INGOT_FN T infinity() {
   return static_cast<T>(bit_cast<f32>(0x7f800000U));
+}
+
+template <class T>
+INGOT_FN T not_a_number() {
+  return static_cast<T>(bit_cast<f32>(0x7fc00000U));
 }
 
 /// The C library's functions, overloaded on precision.

@@ -46,7 +46,7 @@ INGOT_FN bool isfinite(complex<T> z) {
 
 template <class T>
 INGOT_FN bool is_huge(complex<T> z) {
-  return abs(z.re) > huge<T> || abs(z.im) > huge<T>;
+  return (abs(z.re) > huge<T>) | (abs(z.im) > huge<T>);
 }
 
 template <class T>
@@ -66,22 +66,24 @@ INGOT_FN complex<T> proj(complex<T> z) {
 
 template <class T>
 INGOT_FN complex<T> sign(complex<T> z) {
-  if (z.re == 0 && z.im == 0) return {0, 0};
-  if (isinf(z.re) != isinf(z.im)) return {isinf(z.re) ? sign(z.re) : T{0}, isinf(z.im) ? sign(z.im) : T{0}};
-  z = scaled(z, safe_scale(z));
-  const T modulus = abs(z);
-  return {z.re / modulus, z.im / modulus};
+  const bool on_axis = ((z.re == 0) & (z.im == 0)) | (isinf(z.re) != isinf(z.im));
+  const complex<T> unit = {select(isinf(z.re), sign(z.re), T{0}), select(isinf(z.im), sign(z.im), T{0})};
+  const complex<T> safe = scaled(z, safe_scale(z));
+  const T modulus = abs(safe);
+  return {select(on_axis, unit.re, safe.re / modulus), select(on_axis, unit.im, safe.im / modulus)};
 }
 
 template <class T>
 INGOT_FN complex<T> rsqrt(complex<T> z) {
-  if (z.re == 0 && z.im == 0) return {infinity<T>(), -z.im};
-  if (isinf(z)) return {0, -copysign(T{0}, z.im)};
-  return divide(complex<T>{1, 0}, sqrt(z));
+  const complex<T> root = sqrt(z);
+  const T modulus = abs(root);
+  const bool zero = modulus == 0;
+  return {select(zero, infinity<T>(), select(isinf(z), T{0}, root.re / modulus / modulus)),
+          -select(zero | isinf(z), copysign(T{0}, z.im), root.im / modulus / modulus)};
 }
 
 template <class T>
-INGOT_FN complex<T> pow(complex<T> base, complex<T> exponent) {
+INGOT_LONG_FN complex<T> pow(complex<T> base, complex<T> exponent) {
   if (exponent.im == 0 && abs(exponent.re) <= 100 && exponent.re == trunc(exponent.re)) {
     // Products keep whole results whole, as in NumPy.
     if (exponent.re == 0) return {1, 0};
@@ -119,11 +121,9 @@ INGOT_FN complex<T> exp10(complex<T> z) {
 
 template <class T>
 INGOT_FN complex<T> expm1(complex<T> z) {
-  if (z.im == 0) return {expm1(z.re), z.im};
   const complex<T> power = exp(z);
-  if (!(abs(z.re) < 1)) return {power.re - 1, power.im};
   const T half_sine = sin(z.im / 2);
-  return {expm1(z.re) * cos(z.im) - 2 * half_sine * half_sine, power.im};
+  return {select(abs(z.re) < 1, expm1(z.re) * cos(z.im) - 2 * half_sine * half_sine, power.re - 1), power.im};
 }
 
 template <class T>
@@ -140,23 +140,27 @@ INGOT_FN complex<T> log10(complex<T> z) {
 
 template <class T>
 INGOT_FN complex<T> log1p(complex<T> z) {
-  if (!(abs(z.re) < T{0.5} && abs(z.im) < 1)) return log(complex<T>{1 + z.re, z.im});
-  return {log1p(fma(z.im, z.im, fma(z.re, z.re, 2 * z.re))) / 2, atan2(z.im, 1 + z.re)};
+  const complex<T> plain = log(complex<T>{1 + z.re, z.im});
+  const T excess = fma(z.im, z.im, fma(z.re, z.re, 2 * z.re));
+  return {select((abs(z.re) < T{0.5}) & (abs(z.im) < 1), log1p(excess) / 2, plain.re), plain.im};
 }
 
 /// {f(z.re) cos(z.im), g(z.re) sin(z.im)}, where f and g are cosh and sinh if Even, else the reverse.
 template <bool Even, class T>
 INGOT_FN complex<T> hyperbolic(complex<T> z) {
   const bool large = abs(z.re) > 44;
-  const T second = large ? exp(abs(z.re) / 2) : T{1};
-  const T even = large ? second / 2 : cosh(z.re);
-  const T odd = large ? copysign(even, z.re) : sinh(z.re);
+  const T second = exp(select(large, abs(z.re) / 2, T{0}));
+  const T moderate = select(large, T{0}, z.re);
+  const T even = select(large, second / 2, cosh(moderate));
+  const T odd = select(large, copysign(even, z.re), sinh(moderate));
   const T f = Even ? even : odd;
   const T g = Even ? odd : even;
-  if (z.im == 0) return {f * second, signbit(g) ? -z.im : z.im};
-  if (!isfinite(z.im) && isinf(z.re)) return {f, z.im - z.im};
-  if (!isfinite(z.im) && z.re == 0) return {Even ? z.im - z.im : z.re, Even ? z.re : z.im - z.im};
-  return {cos(z.im) * f * second, sin(z.im) * g * second};
+  // A zero or an infinity keeps its size whatever it is multiplied by, as in C.
+  const bool keeps_re = (isinf(z.re) | (f == 0)) & !isfinite(z.im);
+  const bool zero_im = (z.im == 0) | (g == 0);
+  const T sine = sin(z.im);
+  return {select(keeps_re, f, cos(z.im) * f * second),
+          select(zero_im, copysign(T{0}, sine) * copysign(T{1}, g), sine * g * second)};
 }
 
 template <class T>
@@ -184,25 +188,37 @@ INGOT_FN complex<T> tan(complex<T> z) {
   return over_i(tanh(times_i(z)));
 }
 
-// The inverses are Kahan's, from sqrt(1 - z) and sqrt(1 + z), whose products neither cancel nor cross a cut.
+/// The parts of Kahan's asin and acos. Products of sqrt(1 - z) and sqrt(1 + z) neither cancel nor cross a
+/// cut.
+template <class T>
+struct arc {
+  complex<T> below;
+  complex<T> above;
+  /// The imaginary part of asin(z).
+  T height;
+};
+
+template <class T>
+INGOT_FN arc<T> arc_of(complex<T> z) {
+  const complex<T> below = sqrt(complex<T>{1 - z.re, -z.im});
+  const complex<T> above = sqrt(complex<T>{1 + z.re, z.im});
+  const T far = copysign(log(abs(scaled(z, T{0.5}))) + 2 * ln2<T>, z.im);
+  return {below, above, select(is_huge(z), far, asinh(below.re * above.im - below.im * above.re))};
+}
 
 template <class T>
 INGOT_FN complex<T> asin(complex<T> z) {
-  if (is_huge(z)) return {atan2(z.re, abs(z.im)), copysign(log(z).re + ln2<T>, z.im)};
-  if (z.re == 0) return {z.re, asinh(z.im)};
-  const complex<T> below = sqrt(complex<T>{1 - z.re, -z.im});
-  const complex<T> above = sqrt(complex<T>{1 + z.re, z.im});
-  return {atan2(z.re, below.re * above.re - below.im * above.im),
-          asinh(below.re * above.im - below.im * above.re)};
+  const arc<T> parts = arc_of(z);
+  const T adjacent = parts.below.re * parts.above.re - parts.below.im * parts.above.im;
+  return {select(z.re == 0, z.re, atan2(z.re, select(is_huge(z), abs(z.im), adjacent))), parts.height};
 }
 
 template <class T>
 INGOT_FN complex<T> acos(complex<T> z) {
-  if (is_huge(z)) return {atan2(abs(z.im), z.re), -copysign(log(z).re + ln2<T>, z.im)};
-  if (z.re == 0) return {pi<T> / 2, -asinh(z.im)};
-  const complex<T> below = sqrt(complex<T>{1 - z.re, -z.im});
-  const complex<T> above = sqrt(complex<T>{1 + z.re, z.im});
-  return {2 * atan2(below.re, above.re), asinh(above.re * below.im - above.im * below.re)};
+  const arc<T> parts = arc_of(z);
+  const T angle =
+      atan2(select(is_huge(z), abs(z.im), parts.below.re), select(is_huge(z), z.re, parts.above.re));
+  return {select(z.re == 0, pi<T> / 2, select(is_huge(z), angle, 2 * angle)), -parts.height};
 }
 
 template <class T>

@@ -79,58 +79,57 @@ INGOT_FN complex<T> from_parts(T re, T im) {
 template <class T>
 INGOT_FN T safe_scale(complex<T> z) {
   const T larger = maximum(abs(z.re), abs(z.im));
-  if (larger > T{0x1p100}) return T{0x1p-60};
-  return larger < T{0x1p-100} ? T{0x1p60} : T{1};
+  return select(larger > T{0x1p100}, T{0x1p-60}, select(larger < T{0x1p-100}, T{0x1p60}, T{1}));
 }
+
+// These choose with select() rather than branch, so that the host compiler vectorises them.
 
 template <class T>
 INGOT_FN complex<T> sqrt(complex<T> z) {
-  if (abs(z.im) == infinity<T>()) return {infinity<T>(), z.im};
-  if (z.re == 0 && z.im == 0) return {0, z.im};
   const T scale = safe_scale(z);
   const T larger = sqrt((abs(z.re) * scale + libm::hypot(z.re * scale, z.im * scale)) / 2) / sqrt(scale);
-  const T smaller = abs(z.im) / (2 * larger);
-  if (z.re >= 0) return {larger, libm::copysign(smaller, z.im)};
-  return {smaller, libm::copysign(larger, z.im)};
+  const T smaller = select(larger == 0, T{0}, abs(z.im) / (2 * larger));
+  const bool endless = abs(z.im) == infinity<T>();
+  return {select(endless, infinity<T>(), select(z.re >= 0, larger, smaller)),
+          select(endless, z.im, libm::copysign(select(z.re >= 0, smaller, larger), z.im))};
 }
 
 template <class T>
 INGOT_FN complex<T> exp(complex<T> z) {
-  if (z.im == 0) return {exp(z.re), z.im};
-  if (abs(z.re) == infinity<T>() && !is_finite(z.im)) return {exp(z.re), z.re < 0 ? T{0} : z.im - z.im};
   // In two factors, so that a part that is in range survives a modulus that is not.
-  const bool large = z.re > (sizeof(T) == 4 ? 88 : 709);
-  const T first = exp(large ? z.re / 2 : z.re);
-  const T second = large ? first : T{1};
-  return {libm::cos(z.im) * first * second, libm::sin(z.im) * first * second};
+  const bool large = z.re > T{sizeof(T) == 4 ? 88 : 709};
+  const T first = exp(select(large, z.re / 2, z.re));
+  const T second = select(large, first, T{1});
+  const T angle = select((abs(z.re) == infinity<T>()) & !is_finite(z.im), T{0}, z.im);
+  return {libm::cos(angle) * first * second, select(z.im == 0, z.im, libm::sin(angle) * first * second)};
 }
 
 template <class T>
 INGOT_FN complex<T> log(complex<T> z) {
-  const T angle = libm::atan2(z.im, z.re);
   const T larger = maximum(abs(z.re), abs(z.im));
   const T smaller = minimum(abs(z.re), abs(z.im));
-  if (larger > T{0.5} && larger < 2) {
-    return {libm::log1p(libm::fma(smaller, smaller, (larger - 1) * (larger + 1))) / 2, angle};
-  }
+  const bool near_one = (larger > T{0.5}) & (larger < 2);
+  const T excess = select(near_one, libm::fma(smaller, smaller, (larger - 1) * (larger + 1)), T{0});
   const T scale = safe_scale(z);
-  return {log(libm::hypot(z.re * scale, z.im * scale)) - log(scale), angle};
+  constexpr auto log_scale = static_cast<T>(41.5888308335967185650);
+  const T shift = select(scale == 1, T{0}, libm::copysign(log_scale, scale - 1));
+  return {select(near_one, libm::log1p(excess) / 2, log(libm::hypot(z.re * scale, z.im * scale)) - shift),
+          libm::atan2(z.im, z.re)};
 }
 
 /// Kahan's form, which has no cancellation.
 template <class T>
 INGOT_FN complex<T> tanh(complex<T> z) {
-  if (z.im == 0) return {tanh(z.re), z.im};
-  if (abs(z.re) > 22) {
-    if (!is_finite(z.im) && !is_finite(z.re)) return {libm::copysign(T{1}, z.re), 0};
-    const T tail = 4 * libm::sin(z.im) * libm::cos(z.im) * exp(-2 * abs(z.re));
-    return {is_nan(tail) ? tail : libm::copysign(T{1}, z.re), tail};
-  }
-  const T tangent = libm::tan(z.im);
+  const bool flat = abs(z.re) > T{sizeof(T) == 4 ? 10 : 22};
+  const T angle = select((abs(z.re) == infinity<T>()) & !is_finite(z.im), T{0}, z.im);
+  const T tangent = libm::tan(angle);
   const T secant_squared = 1 + tangent * tangent;
-  const T sine = libm::sinh(z.re);
+  const T sine = libm::sinh(select(flat, T{0}, z.re));
   const T scale = 1 + secant_squared * sine * sine;
-  return {secant_squared * sqrt(1 + sine * sine) * sine / scale, tangent / scale};
+  const T re = secant_squared * sqrt(1 + sine * sine) * sine / scale;
+  const T tail = 4 * tangent / secant_squared * exp(select(flat, -2 * abs(z.re), T{0}));
+  return {select(z.re == 0, z.re, select(flat & !is_nan(tangent), libm::copysign(T{1}, z.re), re)),
+          select(z.im == 0, z.im, select(flat, tail, tangent / scale))};
 }
 
 }  // namespace ingot::kernel::op

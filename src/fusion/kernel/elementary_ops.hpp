@@ -95,6 +95,15 @@ INGOT_FN T sign(T x) {
 template <class T>
 INGOT_FN T pow(T base, T exponent) {
   if constexpr (is_float<T>) {
+#ifdef __CUDACC_RTC__
+    // The fast mode's float32 form is exp2(exponent * log2(base)), which lacks the signs and the ones.
+    if constexpr (same<T, f32>) {
+      if (exponent == 0 || base == 1 || (base == -1 && abs(exponent) == infinity<T>())) return 1;
+      if (base < 0 && is_finite(base) && exponent != trunc(exponent)) return not_a_number<T>();
+      const T size = libm::pow(abs(base), exponent);
+      return abs(exponent - 2 * trunc(exponent / 2)) == 1 ? copysign(size, base) : size;
+    }
+#endif
     return libm::pow(base, exponent);
   } else {
     if constexpr (is_signed<T>) {

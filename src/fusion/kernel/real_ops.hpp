@@ -66,18 +66,31 @@ INGOT_FN T abs(T x) {
 template <class T>
 INGOT_FN bool rounded_up(T rest, T divisor) {
   if constexpr (is_signed<T> || is_float<T>) {
-    return rest != 0 && (rest < 0) != (divisor < 0);
+    return (rest != 0) & ((rest < 0) != (divisor < 0));
   } else {
     return false;
   }
 }
 
+/// What floored division leaves, from the `rest` of truncated division.
+template <class T>
+INGOT_FN T floored_rest(T rest, T b) {
+  return select(rest == 0, libm::copysign(T{0}, b), select(rounded_up(rest, b), rest + b, rest));
+}
+
+template <class T>
+INGOT_FN T floored_quotient(T a, T b, T rest) {
+  // Taking the remainder off first keeps a == b * quotient + remainder, which floor(a / b) does not.
+  const T quotient = (a - rest) / b - select(rounded_up(rest, b), T{1}, T{0});
+  const T whole = libm::floor(quotient);
+  const T nearest = select(quotient - whole > T{0.5}, whole + 1, whole);
+  return select(b == 0, a / b, select(quotient == 0, libm::copysign(T{0}, a / b), nearest));
+}
+
 template <class T>
 INGOT_FN T remainder(T a, T b) {
   if constexpr (is_float<T>) {
-    const T rest = libm::fmod(a, b);
-    if (rest == 0) return libm::copysign(T{0}, b);
-    return rounded_up(rest, b) ? rest + b : rest;
+    return floored_rest(libm::fmod(a, b), b);
   } else {
     if (b == 0 || (is_signed<T> && b == static_cast<T>(-1))) return 0;
     const auto rest = static_cast<T>(a % b);
@@ -88,13 +101,7 @@ INGOT_FN T remainder(T a, T b) {
 template <class T>
 INGOT_FN T floor_divide(T a, T b) {
   if constexpr (is_float<T>) {
-    if (b == 0) return a / b;
-    // Taking the remainder off first keeps a == b * quotient + remainder, which floor(a / b) does not.
-    const T rest = libm::fmod(a, b);
-    const T quotient = (a - rest) / b - (rounded_up(rest, b) ? T{1} : T{0});
-    if (quotient == 0) return libm::copysign(T{0}, a / b);
-    const T whole = libm::floor(quotient);
-    return quotient - whole > T{0.5} ? whole + 1 : whole;
+    return floored_quotient(a, b, libm::fmod(a, b));
   } else {
     if (b == 0) return 0;
     if (is_signed<T> && b == static_cast<T>(-1)) return negative(a);

@@ -76,7 +76,7 @@ using max = extreme<T, true>;
 
 template <class T, bool Greatest>
 struct extreme_number : plain<extreme_number<T, Greatest>, T> {
-  static INGOT_FN T identity() { return static_cast<T>(bit_cast<f32>(0x7fc00000U)); }
+  static INGOT_FN T identity() { return not_a_number<T>(); }
   static INGOT_FN T combine(T a, T b) { return Greatest ? op::fmax(a, b) : op::fmin(a, b); }
 };
 template <class T>

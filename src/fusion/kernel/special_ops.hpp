@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/kernel/real_ops.hpp"
+#include "fusion/kernel/bessel.hpp"
 #ifndef __CUDACC_RTC__
 #include "fusion/kernel/normal_quantile.hpp"
 #endif
@@ -8,19 +8,10 @@
 // The scalar definitions of the special functions of fusion/ops.hpp, for f32 and f64.
 namespace ingot::kernel {
 
-/// Bessel functions take a step for each order, so this bounds an element's time.
-inline constexpr int highest_bessel_order = 10000;
-
 namespace libm {
 
-// clang-format off
-INGOT_LIBM_1(j0) INGOT_LIBM_1(j1) INGOT_LIBM_1(tgamma) INGOT_LIBM_1(y0) INGOT_LIBM_1(y1) INGOT_VECTOR_LIBM_1(erfc)
-
-INGOT_FN f32 jn(int n, f32 x) { return ::jnf(n, x); }
-// clang-format on
-INGOT_FN f64 jn(int n, f64 x) { return ::jn(n, x); }
-INGOT_FN f32 yn(int n, f32 x) { return ::ynf(n, x); }
-INGOT_FN f64 yn(int n, f64 x) { return ::yn(n, x); }
+INGOT_LIBM_1(tgamma)
+INGOT_VECTOR_LIBM_1(erfc)
 
 #ifdef __CUDACC_RTC__
 INGOT_LIBM_1(erfcinv)
@@ -73,7 +64,7 @@ INGOT_FN T normcdf(T x) {
 
 namespace op {
 
-using libm::erfc, libm::erfcinv, libm::erfinv, libm::j0, libm::j1, libm::lgamma, libm::y0, libm::y1;
+using libm::erfc, libm::erfcinv, libm::erfinv, libm::lgamma;
 
 template <class T>
 INGOT_FN T ndtr(T x) {
@@ -90,23 +81,34 @@ INGOT_FN T gamma(T x) {
   return libm::tgamma(x);
 }
 
-/// J or Y of a whole order of either sign.
-template <bool FirstKind, class T>
-INGOT_FN T bessel(T order, T x) {
-  if (!(abs(order) <= highest_bessel_order)) return infinity<T>() * 0;
-  const auto n = static_cast<int>(abs(order));
-  const T value = FirstKind ? libm::jn(n, x) : libm::yn(n, x);
-  return order < 0 && n % 2 != 0 ? -value : value;
+template <class T>
+INGOT_FN T j0(T x) {
+  return bessel::lowest<bessel::kind::j, 0>(x);
+}
+
+template <class T>
+INGOT_FN T j1(T x) {
+  return bessel::lowest<bessel::kind::j, 1>(x);
+}
+
+template <class T>
+INGOT_FN T y0(T x) {
+  return bessel::lowest<bessel::kind::y, 0>(x);
+}
+
+template <class T>
+INGOT_FN T y1(T x) {
+  return bessel::lowest<bessel::kind::y, 1>(x);
 }
 
 template <class T>
 INGOT_FN T jn(T order, T x) {
-  return bessel<true>(order, x);
+  return bessel::any_order<bessel::kind::j>(order, x);
 }
 
 template <class T>
 INGOT_FN T yn(T order, T x) {
-  return bessel<false>(order, x);
+  return bessel::any_order<bessel::kind::y>(order, x);
 }
 
 }  // namespace op

@@ -4,6 +4,7 @@
 
 #include "fusion/cpu/simd/loop.hpp"
 #include "fusion/cpu/simd/sampling.hpp"
+#include "fusion/cpu/simd/shortcuts.hpp"
 #include "fusion/cpu/simd/vector_math.hpp"
 #include "fusion/kernel/complex_elementary_ops.hpp"
 #include "fusion/kernel/special_ops.hpp"
@@ -49,6 +50,9 @@ elementwise_kernel kernel_for(dtype input) {
       return nullptr;
     } else if constexpr (requires { &vector_math<Definition::code, Element>::template run<lanes>; }) {
       return for_each_group<vector_math<Definition::code, Element>, Element, Element>;
+    } else if constexpr (requires(Element x) { shortcut<Definition::code>::call(x, x); }) {
+      return for_each_group<shortcut_group<Definition::code, lane<Definition, Element>, Element>, Element,
+                            Element>;
     } else {
       using T = kernel::choose<kernel::is_half<Element>, kernel::u16, Element>;
       using one = lane<Definition, T>;

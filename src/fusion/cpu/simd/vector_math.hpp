@@ -1,6 +1,9 @@
 #pragma once
 
 #include "fusion/cpu/simd/loop.hpp"
+#ifdef __AVX512F__
+#include "fusion/cpu/simd/erf_pieces.hpp"
+#endif
 
 // glibc's vector math library, called by its ABI names so that it is used at any optimisation level.
 namespace ingot::detail::host::INGOT_ISA {
@@ -82,11 +85,18 @@ INGOT_VECTOR_MATH_1(tanh)
 INGOT_VECTOR_MATH_1(asinh)
 INGOT_VECTOR_MATH_1(acosh)
 INGOT_VECTOR_MATH_1(atanh)
-INGOT_VECTOR_MATH_1(erf)
 INGOT_VECTOR_MATH_1(erfc)
 INGOT_VECTOR_MATH_2(atan2)
 INGOT_VECTOR_MATH_2(hypot)
 INGOT_VECTOR_MATH_2(pow)
+
+#ifdef __AVX512F__
+template <>
+struct vector_math<opcode::erf, float> : library_group<float, float_vector, erf_by_pieces> {};
+INGOT_VECTOR_FUNCTION(erf, double, INGOT_DOUBLE_PREFIX "v_erf", double_vector)
+#else
+INGOT_VECTOR_MATH_1(erf)
+#endif
 
 #endif
 

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "fusion/cpu/simd/loop.hpp"
+#include "fusion/kernel/elementary_ops.hpp"
+#include "fusion/kernel/special_ops.hpp"
+
+// Some definitions call the C library an element at a time. A shortcut is a form that vectorises and covers
+// the common arguments. It gives NaN for the rest, which the definition then computes.
+namespace ingot::detail::host::INGOT_ISA {
+
+template <opcode Op>
+struct shortcut {};
+
+template <class T>
+INGOT_FN T only_if(bool holds, T value) {
+  return kernel::select(holds, value, kernel::not_a_number<T>());
+}
+
+/// With the right quotient one fused multiply-add is exact, and a wrong quotient leaves a rest out of range.
+template <class T>
+INGOT_FN T truncated_rest(T a, T b) {
+  using namespace kernel::libm;
+  const T rest = fma(-trunc(fabs(a / b)), fabs(b), fabs(a));
+  return only_if((rest >= 0) & (rest < fabs(b)), copysign(rest, a));
+}
+
+template <class T>
+INGOT_FN T nearest_rest(T a, T b) {
+  using namespace kernel::libm;
+  const T rest = fma(-rint(a / b), b, a);
+  return only_if(2 * fabs(rest) < fabs(b), kernel::select(rest == 0, copysign(T{0}, a), rest));
+}
+
+/// Stirling's series for lgamma, which reaches float64's precision from 10 up.
+INGOT_FN double stirling(double x) {
+  const double w = 1 / (x * x);
+  const double tail = -1.0 / 1680 + w * (1.0 / 1188 + w * (-691.0 / 360360 + w * (1.0 / 156)));
+  const double series = (1.0 / 12 + w * (-1.0 / 360 + w * (1.0 / 1260 + w * tail))) / x;
+  return (x - 0.5) * (kernel::libm::log(x) - 1) + (0.418938533204672741780 + series);
+}
+
+/// gamma(x + 6) / gamma(x). From 6 up, Stirling's series is ample for float32.
+INGOT_FN double rise_by_six(double x) { return x * (x + 1) * (x + 2) * ((x + 3) * (x + 4) * (x + 5)); }
+
+template <class T>
+INGOT_FN T log_gamma(T x) {
+  if constexpr (sizeof(T) == 8) {
+    return only_if(x >= 10, stirling(kernel::op::maximum(x, 10.0)));
+  } else {
+    const double positive = kernel::libm::fabs(x);
+    const auto value = static_cast<T>(stirling(positive + 6) - kernel::libm::log(rise_by_six(positive)));
+    // The difference has too few digits beside the zeros at 1 and 2.
+    return only_if((x > 0) & (kernel::libm::fabs(value) > T{0x1p-12}), value);
+  }
+}
+
+INGOT_FN float gamma_function(float x) {
+  const double positive = kernel::libm::fabs(x);
+  return only_if(x > 0,
+                 static_cast<float>(kernel::libm::exp(stirling(positive + 6)) / rise_by_six(positive)));
+}
+
+template <kernel::bessel::kind Kind, int Order, class T>
+INGOT_FN T far_bessel(T x) {
+  return only_if(kernel::bessel::is_far(x), kernel::bessel::far<Kind, Order>(x));
+}
+
+#define INGOT_SHORTCUT(name, condition, ...)                                                      \
+  template <>                                                                                     \
+  struct shortcut<opcode::name> {                                                                 \
+    template <class T>                                                                            \
+    requires(condition) static INGOT_FN T call(T a, [[maybe_unused]] T b) { return __VA_ARGS__; } \
+  };
+
+INGOT_SHORTCUT(fmod, kernel::is_float<T>, truncated_rest(a, b))
+INGOT_SHORTCUT(remainder, kernel::is_float<T>, kernel::op::floored_rest(truncated_rest(a, b), b))
+INGOT_SHORTCUT(floor_divide, kernel::is_float<T>, kernel::op::floored_quotient(a, b, truncated_rest(a, b)))
+INGOT_SHORTCUT(ieee_remainder, kernel::is_float<T>, nearest_rest(a, b))
+INGOT_SHORTCUT(lgamma, kernel::is_float<T>, log_gamma(a))
+INGOT_SHORTCUT(gamma, sizeof(T) == 4, gamma_function(a))
+INGOT_SHORTCUT(j0, kernel::is_float<T>, far_bessel<kernel::bessel::kind::j, 0>(a))
+INGOT_SHORTCUT(j1, kernel::is_float<T>, far_bessel<kernel::bessel::kind::j, 1>(a))
+INGOT_SHORTCUT(y0, kernel::is_float<T>, far_bessel<kernel::bessel::kind::y, 0>(a))
+INGOT_SHORTCUT(y1, kernel::is_float<T>, far_bessel<kernel::bessel::kind::y, 1>(a))
+
+/// A group that tries the shortcut on every element, and takes Lane::value for those that it leaves.
+template <opcode Op, class Lane, class T>
+struct shortcut_group {
+  template <int N>
+  static INGOT_FN void run(void* out, const void* a, const void* b, const void* c) {
+    const void* second = info(Op).arity == 2 ? b : a;
+    T values[N];
+    int left = 0;
+#pragma omp simd reduction(| : left)
+    for (int i = 0; i < N; ++i) {
+      values[i] = shortcut<Op>::call(element<T>(a, i), element<T>(second, i));
+      left |= kernel::is_nan(values[i]) ? 1 : 0;
+    }
+    for (int i = 0; left != 0 && i < N; ++i) {
+      if (kernel::is_nan(values[i])) values[i] = Lane::value(a, b, c, i);
+    }
+    __builtin_memcpy(out, values, sizeof(values));
+  }
+};
+
+}  // namespace ingot::detail::host::INGOT_ISA
