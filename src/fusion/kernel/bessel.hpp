@@ -3,7 +3,7 @@
 #include "fusion/kernel/real_ops.hpp"
 
 // Bessel functions of whole order. CUDA's own round the phase of a large argument, which costs up to half of
-// the digits, so the C library serves only for orders 0 and 1 at small arguments.
+// the digits, and its float64 ones lose three below 20, so the C library serves only at small arguments.
 namespace ingot::kernel::bessel {
 
 /// Each order takes a step, so this bounds an element's time.
@@ -46,6 +46,32 @@ INGOT_FN T far(T x) {
   return wave * (Order == 1 ? libm::copysign(height, x) : height) / libm::sqrt(distance);
 }
 
+/// Order 0 or 1 for x from 2 to 20, by Miller's recurrence downward and Neumann's series for Y.
+template <kind Kind, int Order>
+INGOT_FN f64 middle(f64 x) {
+  // 2 / x in two parts: rounded once for every step, it would shift the phase.
+  const f64 high = 2 / x;
+  const f64 low = libm::fma(-high, x, 2.0) / x;
+  f64 odd = 0;
+  f64 even = 1;
+  f64 evens = 0;
+  f64 series = 0;
+  INGOT_UNROLL
+  for (int k = 28; k > 0; --k) {
+    const f64 lower = libm::fma(libm::fma(2.0 * k, high, 2 * k * low), even, -odd);
+    evens += even;
+    series += (Order == 0 ? -2 * even : lower - odd) * ((k % 2 == 0 ? 1.0 : -1.0) / k);
+    odd = lower;
+    even = libm::fma(libm::fma(2.0 * k - 1, high, (2 * k - 1) * low), odd, -even);
+  }
+  const f64 j = Order == 0 ? even : odd;
+  const f64 total = even + 2 * evens;
+  if constexpr (Kind == kind::j) return j / total;
+  constexpr f64 euler_gamma = 0.577215664901532860607;
+  constexpr f64 two_over_pi = 0.636619772367581343076;
+  return two_over_pi * (libm::fma(libm::log(x / 2) + euler_gamma, j, series) - Order * even / x) / total;
+}
+
 // clang-format off
 INGOT_LIBM_1(j0) INGOT_LIBM_1(j1) INGOT_LIBM_1(y0) INGOT_LIBM_1(y1)
 
@@ -53,6 +79,12 @@ template <kind Kind, int Order, class T>
 INGOT_LONG_FN T lowest(T x) {
   // clang-format on
   if (is_far(x)) return far<Kind, Order>(x);
+#ifdef __CUDACC_RTC__
+  if constexpr (same<T, f64>) {
+    const f64 distance = Kind == kind::j ? libm::fabs(x) : x;
+    if (distance >= 2 && is_finite(x)) return middle<Kind, Order>(distance) * (Order == 1 && x < 0 ? -1 : 1);
+  }
+#endif
   if constexpr (Kind == kind::j) {
     return Order == 0 ? j0(x) : j1(x);
   } else {
