@@ -25,6 +25,8 @@ struct access;
 
 INGOT_API void retain(node* target) noexcept;
 INGOT_API void release(node* target) noexcept;
+/// Lets a recording see that a name has moved from one array to another.
+INGOT_API void note_rebinding(const void* handle, node* before, node* after) noexcept;
 
 template <class... Subscripts>
 concept has_index_array = (std::is_convertible_v<Subscripts, array> || ...);
@@ -56,6 +58,7 @@ class INGOT_API array {
   array& operator=(const array& other) & noexcept { return *this = array(other); }
   array& operator=(array&& other) & noexcept {
     array taken(std::move(other));
+    if (node_ != taken.node_) detail::note_rebinding(this, node_, taken.node_);
     std::swap(node_, taken.node_);
     return *this;
   }

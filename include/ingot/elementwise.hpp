@@ -47,6 +47,7 @@ INGOT_API array maximum(operand a, operand b);
 /// minimum(maximum(x, low), high).
 INGOT_API array clip(array x, operand low, operand high);
 
+/// The parts of a complex array, as read-only copies.
 INGOT_API array real(array x);
 INGOT_API array imag(array x);
 INGOT_API array conj(array x);

@@ -6,6 +6,7 @@
 #include "core/shape.hpp"
 #include "core/trace.hpp"
 #include "fusion/evaluate.hpp"
+#include "fusion/layout.hpp"
 #include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/views.hpp"
@@ -41,19 +42,54 @@ dims joined(dims batch, std::int64_t rows, std::int64_t columns) {
   return batch;
 }
 
-/// x as a stack of matrices that BLAS can read, copied only if its type or layout needs it.
-array stack_of(array x, dtype type, const dims& batch) {
-  if (x.dtype() != type || !as_operand(x)) x = x.astype(type);
-  const array all =
-      reshape(broadcast_to(x, joined(batch, x.shape(-2), x.shape(-1))), {-1, x.shape(-2), x.shape(-1)});
-  return all.strides()[0] < 0 || !as_operand(all) ? all.copy() : all;
+/// x with the whole batch's axes, in a form that BLAS can read. It is copied only if its type or layout needs
+/// it.
+array batched(array x, dtype type, const dims& batch) {
+  const bool backward =
+      std::any_of(x.strides().begin(), x.strides().end(), [](std::int64_t step) { return step < 0; });
+  if (x.dtype() != type || backward || !as_operand(x)) x = x.astype(type);
+  return broadcast_to(x, joined(batch, x.shape(-2), x.shape(-1)));
 }
 
-gemm_operand read(const array& stack, queue& stream) {
-  gemm_operand operand = as_operand(stack).value();
-  operand.first = address_for_read(stack, stream);
-  operand.batch_stride = stack.strides()[0];
+/// The step from each matrix of x to the next, if it is always the same.
+std::optional<std::int64_t> batch_stride(const array& x) {
+  const dims batch = batch_of(x);
+  const layout matrices{0, {x.strides().begin(), x.strides().end() - 2}};
+  const auto flat = compose({x.size() / (x.shape(-2) * x.shape(-1))}, {0, {1}}, batch, matrices);
+  return flat ? std::optional(flat->strides[0]) : std::nullopt;
+}
+
+gemm_operand read(const array& x, std::int64_t stride, queue& stream) {
+  gemm_operand operand = as_operand(x).value();
+  operand.first = address_for_read(x, stream);
+  operand.batch_stride = stride;
   return operand;
+}
+
+/// All three have the same batch axes. Where one stride cannot step through those, the first is looped over.
+void multiply_into(const array& c, const array& a, const array& b) {
+  const auto a_stride = batch_stride(a);
+  const auto b_stride = batch_stride(b);
+  if (!a_stride || !b_stride) {
+    for (std::int64_t i = 0; i < c.shape(0); ++i) multiply_into(c(i), a(i), b(i));
+    return;
+  }
+  auto& blas = load<blas_backend>(c.device().is_gpu() ? module_id::blas_cuda : module_id::blas_cpu);
+  queue& stream = current_queue(c.device());
+  const std::int64_t m = c.shape(-2);
+  const std::int64_t n = c.shape(-1);
+  const gemm_call call{c.dtype(),
+                       m,
+                       n,
+                       a.shape(-1),
+                       c.size() / (m * n),
+                       read(a, *a_stride, stream),
+                       read(b, *b_stride, stream),
+                       address_for_write(c, stream)};
+  const int bytes = itemsize(c.dtype());
+  report_launch(c.device(), {(a.size() + b.size()) * bytes, c.size() * bytes},
+                [&] { return fmt::format("matmul of {} and {} to {}", a.shape(), b.shape(), c.dtype()); });
+  blas.gemm(stream, call);
 }
 
 void check_operands(const array& a, const array& b) {
@@ -87,23 +123,9 @@ array matmul(const array& a, const array& b) {
     fail<size_error>("matmul", "shapes {} and {} have a length past {}", a.shape(), b.shape(), max_length);
   }
 
-  auto& blas = load<blas_backend>(a.device().is_gpu() ? module_id::blas_cuda : module_id::blas_cpu);
-  queue& stream = current_queue(a.device());
-  const array left_stack = stack_of(left, type, batch);
-  const array right_stack = stack_of(right, type, batch);
-  array result = empty(shape, type, a.device());
-  const gemm_call call{type,
-                       m,
-                       n,
-                       k,
-                       left_stack.shape(0),
-                       read(left_stack, stream),
-                       read(right_stack, stream),
-                       address_for_write(result, stream)};
-  report_launch(a.device(), {(a.size() + b.size()) * itemsize(type), size * itemsize(type)},
-                [&] { return fmt::format("matmul of {} and {} to {}", a.shape(), b.shape(), type); });
-  blas.gemm(stream, call);
-  return result;
+  const array product = empty(joined(batch, m, n), type, a.device());
+  multiply_into(product, batched(left, type, batch), batched(right, type, batch));
+  return reshape(product, shape);
 }
 
 }  // namespace ingot

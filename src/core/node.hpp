@@ -47,13 +47,17 @@ struct expression {
   dtype input;
   std::uint8_t operand_count = 0;
   math_mode mode;
+  /// Whether it and its inputs run through memory together, so that storing it changes no kernel's axes.
+  bool in_step = true;
+  std::uint32_t stream_generation;
   queue* stream;
   /// For a custom operation, a reference to the node that holds its definition.
   node* function = nullptr;
   /// Upper bounds on the operations and the inputs of a kernel that evaluates it.
   int operations = 0;
   int inputs = 0;
-  /// An upper bound on the memory of those inputs.
+  /// Upper bounds on its cost for one element, in additions, and on the memory of its inputs.
+  int cost;
   std::int64_t input_bytes = 0;
   /// How many kernels have computed it without storing it.
   int uses = 0;

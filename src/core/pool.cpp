@@ -96,9 +96,7 @@ block* memory_pool::allocate(std::string_view operation, std::size_t bytes, queu
 
   auto fresh = std::make_unique<block>();
   void* memory = ask_system(bytes, work);
-  // Trimming waits for the whole device, which would end a capture.
-  if (memory == nullptr && !recorder::any_open()) {
-    trim_memory(where_);
+  if (memory == nullptr && make_room_on(where_)) {
     memory = ask_system(bytes, work);
   }
   if (memory == nullptr) {
@@ -229,6 +227,14 @@ std::vector<memory_pool*> open_pools() {
     if (pool != nullptr) pools.push_back(pool);
   }
   return pools;
+}
+
+bool make_room_on(device where) {
+  if (where.is_gpu() && recorder::any_capturing()) return false;
+  for (memory_pool* pool : open_pools()) {
+    if (pool->where() == where) pool->trim();
+  }
+  return true;
 }
 
 void free_block(block* memory) noexcept {

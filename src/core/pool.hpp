@@ -9,6 +9,7 @@
 
 #include "core/spin_lock.hpp"
 #include "core/usage.hpp"
+#include "ingot/error.hpp"
 #include "ingot/memory.hpp"
 
 namespace ingot::detail {
@@ -68,6 +69,20 @@ memory_pool& pool_of(device where);
 memory_pool& pinned_pool();
 /// The pools in use so far.
 std::vector<memory_pool*> open_pools();
+
+/// Frees the device's cached memory after an allocation has failed. False if that is not possible now.
+INGOT_API bool make_room_on(device where);
+
+/// Calls a function that takes memory from a vendor's library, once more if that runs out.
+template <class Function>
+void retry_if_out_of_memory(device where, Function function) {
+  try {
+    return function();
+  } catch (const memory_error&) {
+    if (!make_room_on(where)) throw;
+  }
+  function();
+}
 
 /// Returns a block to its pool or its owner.
 void free_block(block* memory) noexcept;

@@ -34,6 +34,7 @@ queue* reuse_finished_queue(queue_registry& queues, device where) {
   queues.retired.erase(found);
   if (work->last_work != nullptr) cuda_runtime().destroy_event(std::exchange(work->last_work, nullptr));
   work->retired = false;
+  ++work->generation;
   return work;
 }
 
@@ -102,10 +103,13 @@ void release(queue& work) noexcept {
   if (!work.is_default && --work.handles == 0) retire(work);
 }
 
-queue_lease::queue_lease(queue& wanted) : held_(&wanted) {
+queue_lease::queue_lease(queue& wanted, std::uint32_t generation) : held_(&wanted) {
   if (wanted.is_default) return;
   for (int handles = wanted.handles; handles > 0;) {
-    if (wanted.handles.compare_exchange_weak(handles, handles + 1)) return;
+    if (!wanted.handles.compare_exchange_weak(handles, handles + 1)) continue;
+    if (wanted.generation == generation) return;
+    release(wanted);
+    break;
   }
   held_ = &current_queue(wanted.where);
   retain(*held_);

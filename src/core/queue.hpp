@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <string_view>
 
 #include "ingot/device.hpp"
@@ -23,6 +24,8 @@ struct queue {
   bool owns_native = false;
   /// Default queues are not counted.
   std::atomic<int> handles = 0;
+  /// How many times it has been reused.
+  std::atomic<std::uint32_t> generation = 0;
   /// Whether it is retired, and if so the end of its work. Both are guarded by the queues' mutex.
   bool retired = false;
   CUevent_st* last_work = nullptr;
@@ -42,10 +45,10 @@ queue* open_queue(device where, CUstream_st* borrowed, bool borrow);
 void retain(queue& work) noexcept;
 void release(queue& work) noexcept;
 
-/// Holds `wanted` open, or stands in the current queue if it has been retired.
+/// Holds `wanted` open, or stands in the current queue if that generation has been retired.
 class queue_lease {
  public:
-  explicit queue_lease(queue& wanted);
+  queue_lease(queue& wanted, std::uint32_t generation);
   queue_lease(const queue_lease&) = delete;
   queue_lease& operator=(const queue_lease&) = delete;
   ~queue_lease() { release(*held_); }

@@ -8,6 +8,7 @@ namespace ingot::detail {
 namespace {
 
 thread_local recorder* current = nullptr;
+std::atomic<int> capture_count = 0;
 
 constexpr std::string_view foreign_work = "it is on another device or stream than the recording";
 
@@ -15,6 +16,15 @@ constexpr std::string_view foreign_work = "it is on another device or stream tha
 
 void refuse_if_recording(std::string_view operation, std::string_view reason) {
   if (recorder::active() != nullptr) fail<value_error>(operation, "it cannot be recorded, since {}", reason);
+}
+
+void note_rebinding(const void* handle, node* before, node* after) noexcept {
+  recorder* recording = recorder::active();
+  const auto address = reinterpret_cast<std::uintptr_t>(handle);
+  if (recording == nullptr || address < recording->callers_first || address >= recording->callers_end) return;
+  for (const node* each : {before, after}) {
+    if (each != nullptr && each->owner->made_by != recording) recording->rebound.insert(each->owner);
+  }
 }
 
 recorder::recorder(device where) : stream(*open_queue(where, nullptr, false)), outer_(current_queue(where)) {}
@@ -25,6 +35,13 @@ recorder::~recorder() {
 }
 
 recorder* recorder::on_this_thread() { return current; }
+
+bool recorder::any_capturing() { return capture_count > 0; }
+
+void recorder::count_open(const recorder& which, int change) {
+  open_count += change;
+  if (which.stream.where.is_gpu()) capture_count += change;
+}
 
 void recorder::activate(recorder* next) {
   if (current != nullptr) {
@@ -38,14 +55,14 @@ void recorder::activate(recorder* next) {
   }
 }
 
-recorder::scope::scope(recorder* next) : previous_(current), starts_(next != nullptr) {
-  if (starts_) ++open_count;
+recorder::scope::scope(recorder* next) : previous_(current), started_(next) {
+  if (started_ != nullptr) count_open(*started_, 1);
   activate(next);
 }
 
 recorder::scope::~scope() {
   activate(previous_);
-  if (starts_) --open_count;
+  if (started_ != nullptr) count_open(*started_, -1);
 }
 
 block* recorder::allocate(std::string_view operation, memory_pool& pool, std::size_t bytes,

@@ -41,10 +41,12 @@ class recorder {
   recorder& operator=(const recorder&) = delete;
   ~recorder();
 
-  /// Whether any thread has a recording under way, paused or not.
-  static bool any_open() { return open_count.load(std::memory_order_relaxed) > 0; }
+  /// Whether any thread is capturing on a GPU, paused or not. Waiting for the whole device would end that.
+  INGOT_API static bool any_capturing();
   /// The one that is recording on this thread, if any.
-  static recorder* active() { return any_open() ? on_this_thread() : nullptr; }
+  static recorder* active() {
+    return open_count.load(std::memory_order_relaxed) > 0 ? on_this_thread() : nullptr;
+  }
 
   /// Starts or, with null, pauses recording on this thread until the end of the scope.
   class scope {
@@ -56,7 +58,7 @@ class recorder {
 
    private:
     recorder* previous_;
-    bool starts_;
+    recorder* started_;
   };
 
   /// Memory that stays with the recording, and is reused within it.
@@ -74,6 +76,10 @@ class recorder {
   std::unordered_set<node*> made;
   std::vector<block*> spare;
   std::unordered_map<node*, outside_array> outside;
+  /// The stack from the body's caller up, and the owners that handles there were rebound from or to.
+  std::uintptr_t callers_first = 0;
+  std::uintptr_t callers_end = 0;
+  std::unordered_set<const node*> rebound;
   std::vector<generator_use> generators;
   /// Whatever else the captured work points to.
   std::vector<std::shared_ptr<const void>> kept;
@@ -82,6 +88,7 @@ class recorder {
 
  private:
   static recorder* on_this_thread();
+  static void count_open(const recorder& which, int change);
   static void activate(recorder* next);
 
   static inline std::atomic<int> open_count = 0;

@@ -95,7 +95,7 @@ array fit_to(std::string_view operation, const node& target, array source) {
 bool try_write(const array& destination, node* source, const constant& fill) {
   node& target = node_of(destination);
   launch kernel;
-  kernel.prepare(target.shape, nullptr, [&](lowering& lowered) {
+  kernel.prepare(target.shape, [&](lowering& lowered) {
     lowered.add_output(target.type, target.shape, target.strides);
     if (source == nullptr) return lowered.constant_value(fill, target.type);
     return lowered.converted(lowered.value_of(*source), target.type);
@@ -114,7 +114,7 @@ void write(std::string_view operation, const array& destination, operand values)
   constant fill{};
   array source;
   if (values.is_number()) {
-    check_writable_as(operation, written_type(values), target.type);
+    check_writable_as(operation, written_type(values, target.type), target.type);
     fill = encode(operation, values.number(), target.type);
   } else {
     source = fit_to(operation, target, std::move(values.values()));
@@ -150,7 +150,10 @@ array& update(array& target, opcode op, operand& other) {
 
 void check_writable(std::string_view operation, const array& target) {
   const node& view = node_of(target);
-  if (view.read_only) fail<value_error>(operation, "the target wraps read-only memory");
+  if (view.read_only)
+    fail<value_error>(operation,
+                      "the target is read-only, as wraps of const memory and the results of real() and "
+                      "imag() are; copy() it");
   if (overlaps_itself(view.shape, view.strides)) {
     fail<value_error>(operation, "the target, of shape {} and strides {}, is broadcast or overlaps itself",
                       view.shape, view.strides);

@@ -70,7 +70,7 @@ array custom_function::call(std::span<operand> operands) const {
   }
   operand* list[max_operands] = {};
   for (int i = 0; i < host.arity; ++i) {
-    check_writable_as(definition.name, written_type(operands[i]), host.parameters[i]);
+    check_writable_as(definition.name, written_type(operands[i], host.parameters[i]), host.parameters[i]);
     list[i] = &operands[i];
   }
   return make_pending(definition.name, {opcode::custom, host.result, host.result, &holder},

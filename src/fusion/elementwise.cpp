@@ -82,8 +82,7 @@ INGOT_UNARY(negative, negative)
 INGOT_UNARY(operator~, bitwise_invert)
 INGOT_UNARY(bitwise_invert, bitwise_invert)
 INGOT_UNARY(abs, abs)
-INGOT_UNARY(real, real)
-INGOT_UNARY(imag, imag)
+
 INGOT_UNARY(conj, conj)
 INGOT_UNARY(sqrt, sqrt)
 INGOT_UNARY(exp, exp)
@@ -96,6 +95,15 @@ array logical_or(operand a, operand b) { return logic("logical_or", opcode::bitw
 array logical_xor(operand a, operand b) { return logic("logical_xor", opcode::bitwise_xor, a, b); }
 array logical_not(array x) { return logical_xor(std::move(x), true); }
 array operator!(array x) { return logical_not(std::move(x)); }
+
+/// NumPy's are views, so a write to one is refused rather than lost.
+static array part_of(opcode op, array x) {
+  array part = call(op, std::move(x));
+  node_of(part).read_only = true;
+  return part;
+}
+array real(array x) { return part_of(opcode::real, std::move(x)); }
+array imag(array x) { return part_of(opcode::imag, std::move(x)); }
 
 array positive(array x) {
   const dtype type = x.dtype();
@@ -126,6 +134,11 @@ array clip(array x, operand low, operand high) {
 
 array array::astype(ingot::dtype type) const& { return convert(*this, type); }
 array array::astype(ingot::dtype type) && { return convert(std::move(*this), type); }
-array array::copy() const { return convert(*this, dtype()); }
+array array::copy() const {
+  array result = convert(*this, dtype());
+  // A small part of a large array is copied in order to let go of the rest, which a pending copy would not.
+  const node& part = node_of(*this);
+  return part.is_ready() && part.size <= part.owner->size / 4 ? eval(std::move(result)) : result;
+}
 
 }  // namespace ingot

@@ -45,22 +45,19 @@ array try_claim(batch& roots, launch& kernel) {
   return {};
 }
 
-[[gnu::noinline]] void evaluate_batch(batch& roots) {
+/// Evaluates the roots, or returns what must be evaluated first.
+array try_evaluate(batch& roots) {
   // What was pending before a recording began runs once, now, and is no part of it.
   std::optional<recorder::scope> paused;
   const recorder* recording = recorder::active();
   if (recording != nullptr && !roots.empty() && roots[0]->made_by != recording) paused.emplace(nullptr);
 
   launch kernel;
-  for (;;) {
-    const array blocker = try_claim(roots, kernel);
-    if (access::get(blocker) == nullptr) break;
-    evaluate(node_of(blocker));
-  }
-  if (roots.empty()) return;
+  array blocker = try_claim(roots, kernel);
+  if (access::get(blocker) != nullptr || roots.empty()) return blocker;
 
   try {
-    const queue_lease stream(*roots[0]->formula.stream);
+    const queue_lease stream(*roots[0]->formula.stream, roots[0]->formula.stream_generation);
     memory_pool& pool = pool_of(roots[0]->where);
     for (int i = 0; i < roots.size(); ++i) {
       node& root = *roots[i];
@@ -84,6 +81,24 @@ array try_claim(batch& roots, launch& kernel) {
   for (node* root : roots) {
     lock.unlink_operands(*root);
     root->state.store(node_state::ready, std::memory_order_release);
+  }
+  return {};
+}
+
+/// A loop, since a chain of blockers can be long and each launch takes much stack.
+[[gnu::noinline]] void evaluate_batch(batch& roots) {
+  std::vector<array> blockers;
+  for (;;) {
+    batch next;
+    if (!blockers.empty()) next.push_back(node_of(blockers.back()).owner);
+    array blocker = try_evaluate(blockers.empty() ? roots : next);
+    if (access::get(blocker) != nullptr) {
+      blockers.push_back(std::move(blocker));
+    } else if (blockers.empty()) {
+      return;
+    } else {
+      blockers.pop_back();
+    }
   }
 }
 

@@ -36,7 +36,11 @@ bool fuse_scope::defer_read(node& owner) {
 }
 
 void fuse_scope::settle_aliases(const node& owner, const node* unnamed) {
-  if (!owner.external || outermost == nullptr) return;
+  if (outermost == nullptr) return;
+  std::erase_if(outermost->read_, [](const auto& entry) {
+    const graph_lock lock;
+    return entry.first->readers == nullptr;
+  });
   for (const auto& [other, handle] : outermost->read_) {
     if (other != &owner && overlap(*other->memory, *owner.memory)) settle_readers(*other, unnamed);
   }

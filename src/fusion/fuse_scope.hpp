@@ -19,7 +19,7 @@ class fuse_scope {
 
   /// Notes a deferred read of an external owner. False if no scope is open, and the read must be issued now.
   static bool defer_read(node& owner);
-  /// Before a write to an external owner, issues the deferred reads of other wraps of the same memory.
+  /// Before a write to an owner, issues the deferred reads of other wraps of its memory.
   static void settle_aliases(const node& owner, const node* unnamed);
 
  private:

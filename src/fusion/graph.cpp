@@ -70,7 +70,9 @@ void size_counter::add(node& source) {
     ++inputs;
     const auto bytes = static_cast<std::int64_t>(source.owner->memory->bytes);
     input_bytes += bytes;
-    stranded_bytes += is_stranded(source) ? bytes : 0;
+    if (!is_stranded(source)) return;
+    stranded_bytes_ += bytes;
+    largest_stranded_ = std::max(largest_stranded_, bytes);
   } else if (source.is_view()) {
     // Through a view, nothing is shared with the rest.
     operations += source.owner->formula.operations;

@@ -22,13 +22,12 @@ class launch {
 
   /// Lowers the value that `build` makes from a lowering, first evaluating whatever cannot be inlined.
   template <class Build>
-  void prepare(const dims& shape, const node* subject, Build build) {
+  void prepare(const dims& shape, Build build) {
     for (;;) {
       array blocker;
       {
         const graph_lock lock;
-        lowering lowered(work_, shape, current_math_mode(),
-                         subject != nullptr ? subject->owner->formula.uses : 0);
+        lowering lowered(work_, shape, current_math_mode(), 0);
         const int value = build(lowered);
         if (value != lowering::blocked) {
           work_.results.push_back(static_cast<std::uint16_t>(value));

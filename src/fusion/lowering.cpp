@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/shape.hpp"
+#include "fusion/graph.hpp"
 #include "fusion/pending.hpp"
 
 namespace ingot::detail {
@@ -34,7 +35,7 @@ bool is_cheap_generator(const node& owner) {
 }
 
 lowering::lowering(job& work, const dims& shape, math_mode mode, int root_uses)
-    : work_(work), shape_(shape), root_uses_(root_uses) {
+    : work_(work), shape_(shape), known_uses_(root_uses) {
   work.lengths.clear();
   work.program.clear();
   work.results.clear();
@@ -43,7 +44,10 @@ lowering::lowering(job& work, const dims& shape, math_mode mode, int root_uses)
   work.functions.clear();
   work.call_arguments.clear();
   work.mode = mode;
-  for (const std::int64_t length : shape) work.lengths.push_back(length);
+  for (const std::int64_t length : shape) {
+    work.lengths.push_back(length);
+    size_ *= length;
+  }
 }
 
 void lowering::add_output(dtype type, const dims& output_shape, const dims& strides) {
@@ -76,8 +80,26 @@ bool lowering::must_stand_alone(const node& source) const {
   if (owner.formula.mode != work_.mode && !is_exact_leaf(owner)) return true;
   // Other views of the same array, as in a stencil, would each compute it again.
   const bool shared_view = source.is_view() && owner.references.load(std::memory_order_relaxed) > 1;
-  const bool overused = owner.formula.uses - root_uses_ >= max_recomputations;
-  return (shared_view || overused) && !is_cheap_generator(owner);
+  const bool overused = is_overused(owner) && !would_change_rounding(owner);
+  return (shared_view || overused || is_dear_to_repeat(owner)) && !is_cheap_generator(owner);
+}
+
+bool lowering::is_overused(const node& owner) const {
+  return owner.formula.uses - known_uses_ >= max_recomputations;
+}
+
+/// Storing an array that the program holds may reorder a reduction, and the same call must give the same
+/// bits.
+bool lowering::would_change_rounding(const node& owner) const {
+  return work_.reduction && !owner.formula.in_step && outside_references(owner) > 0;
+}
+
+/// Whether broadcasting would repeat so much work that a kernel and a small temporary cost less.
+bool lowering::is_dear_to_repeat(const node& owner) const {
+  if (owner.size > size_ / 8) return false;
+  // A GPU hides more arithmetic behind its loads, and pays more for a launch.
+  return owner.where.is_gpu() ? owner.formula.cost >= 32 && size_ >= 1 << 20
+                              : owner.formula.cost >= 8 && size_ >= 1 << 14;
 }
 
 /// `positions` gives the offsets into the source's owner; null means that the source is just broadcast.
@@ -93,7 +115,12 @@ int lowering::compute(node& source, const layout* positions, const frame* inside
   }
 
   if (must_stand_alone(source)) return block_on(owner);
-  return source.is_view() ? view_value(source, positions) : formula_value(owner, positions, inside);
+  // What lies beneath has been computed at least as often, through no fault of its own.
+  const int outer_uses = std::exchange(known_uses_, is_overused(owner) ? owner.formula.uses : known_uses_);
+  const int value =
+      source.is_view() ? view_value(source, positions) : formula_value(owner, positions, inside);
+  known_uses_ = outer_uses;
+  return value;
 }
 
 int lowering::view_value(node& source, const layout* positions) {

@@ -57,6 +57,9 @@ class lowering {
   int generated_value(const node& source, const layout* positions);
   int call(node& function, dtype result, const int* arguments, int count);
   bool must_stand_alone(const node& source) const;
+  bool is_overused(const node& owner) const;
+  bool would_change_rounding(const node& owner) const;
+  bool is_dear_to_repeat(const node& owner) const;
   int apply(opcode op, dtype result, int* arguments, int count);
   int emit(opcode op, dtype type, int a, int b = 0, int c = 0);
   int add_accessor(const node& source, const layout* positions);
@@ -65,7 +68,9 @@ class lowering {
 
   job& work_;
   const dims& shape_;
-  int root_uses_;
+  std::int64_t size_ = 1;
+  /// How often the expression being lowered has been computed before.
+  int known_uses_;
   const recorder* recording_ = recorder::active();
   std::uint64_t visit_ = graph_lock::new_visit();
   int frames_ = 0;

@@ -29,6 +29,8 @@ node& new_pending(const signature& types, const dims& shape, std::int64_t size, 
   made.formula.input = types.input;
   made.formula.mode = current_math_mode();
   made.formula.stream = &stream;
+  made.formula.stream_generation = stream.generation.load(std::memory_order_relaxed);
+  made.formula.cost = info(types.op).cost;
   made.formula.function = types.function;
   if (types.function != nullptr) retain(types.function);
   made.formula.operations = 1;
@@ -41,11 +43,25 @@ void add_constant(node& pending, const constant& value) {
   operand.value = value;
 }
 
-/// How much memory that the program has dropped an expression may keep alive, as `total = total + load(...)`
-/// does.
-std::int64_t stranded_allowance(const node& root) {
-  return std::max(std::int64_t{256} << 20,
-                  3 * std::min(root.size, std::int64_t{1} << 50) * itemsize(root.type));
+void account_for(node& pending, const node& operand) {
+  constexpr int cost_limit = 1 << 20;
+  expression& formula = pending.formula;
+  const node& owner = *operand.owner;
+  const bool ready = operand.is_ready();
+  if (ready) {
+    ++formula.inputs;
+    formula.input_bytes += static_cast<std::int64_t>(owner.memory->bytes);
+  } else {
+    formula.operations += owner.formula.operations;
+    formula.inputs += owner.formula.inputs;
+    formula.input_bytes += owner.formula.input_bytes;
+    formula.cost = std::min(formula.cost + owner.formula.cost, cost_limit);
+  }
+  if (operand.size == 1) return;
+  const bool row_major =
+      (!operand.is_view() && !owner.external) || is_row_major(operand.shape, operand.strides);
+  formula.in_step =
+      formula.in_step && operand.size == pending.size && row_major && (ready || owner.formula.in_step);
 }
 
 /// Evaluates parts of the root's expression until the rest is within the limits.
@@ -60,7 +76,7 @@ std::int64_t stranded_allowance(const node& root) {
       root.formula.operations = size.operations;
       root.formula.inputs = size.inputs;
       root.formula.input_bytes = size.input_bytes;
-      if (size.fits() && size.stranded_bytes <= stranded_allowance(root)) return;
+      if (size.fits() && !size.strands_too_much()) return;
       find_split(root, parts);
     }
     if (parts.empty()) return;
@@ -123,14 +139,11 @@ array make_pending(std::string_view operation, const signature& types, std::span
       }
       node* source = access::take(operands[i]->values());
       graph_lock::link(made, source);
-      const bool ready = source->is_ready();
-      made.formula.operations += ready ? 0 : source->owner->formula.operations;
-      made.formula.inputs += ready ? 1 : source->owner->formula.inputs;
-      made.formula.input_bytes += ready ? static_cast<std::int64_t>(source->owner->memory->bytes)
-                                        : source->owner->formula.input_bytes;
+      account_for(made, *source);
     }
-    may_be_oversized = made.formula.operations > max_operations || made.formula.inputs > max_inputs ||
-                       made.formula.input_bytes > stranded_allowance(made);
+    may_be_oversized =
+        made.formula.operations > max_operations || made.formula.inputs > max_inputs ||
+        (made.formula.inputs > max_stranded_inputs && made.formula.input_bytes > max_stranded_bytes);
   }
   if (may_be_oversized) split(node_of(result));
   if (at_once) evaluate(node_of(result));

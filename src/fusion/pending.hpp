@@ -32,11 +32,11 @@ struct signature {
   }
 };
 
-/// The type that an operand counts as when it is written somewhere. An integer counts as unsigned, which any
-/// integer type takes; its range is checked when it is encoded.
-inline dtype written_type(const operand& x) {
+/// The type that an operand counts as when it is written into `target`. An integer suits any integer type,
+/// whose range is checked when it is encoded.
+inline dtype written_type(const operand& x, dtype target) {
   if (!x.is_number()) return x.values().dtype();
-  return is_integer(x.number().type()) ? uint64 : x.number().type();
+  return is_integer(x.number().type()) && is_integer(target) ? target : x.number().type();
 }
 
 /// The operation on broadcast operands, at least one of which is an array. It takes their handles.

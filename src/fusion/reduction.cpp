@@ -75,18 +75,19 @@ array reduce(const array& x, const geometry& shape, const recipe& how) {
   array result = allocate_array(shape.operation, shape.result_shape, stored, pool_of(x.device()));
   if (result.size() > 0) {
     launch kernel;
-    int position_accessor = 0;
-    kernel.prepare(x.shape(), &node_of(x), [&](lowering& lowered) {
+    reduction_step& step = kernel.work().reduction.emplace(reduction_step{how.kind, how.divisor, 0});
+    kernel.prepare(x.shape(), [&](lowering& lowered) {
       lowered.add_output(stored, shape.kept_shape, row_major_strides(shape.kept_shape));
       if (is_indexed(how.kind)) {
         const dims strides = row_major_strides(shape.reduced_shape);
-        position_accessor = lowered.add_index({0, broadcast_strides(shape.reduced_shape, strides, x.ndim())});
+        step.position_accessor =
+            lowered.add_index({0, broadcast_strides(shape.reduced_shape, strides, x.ndim())});
       }
       int value = lowered.converted(lowered.value_of(node_of(x)), how.read_as);
       if (how.then) value = lowered.unary(*how.then, value, real_type(how.read_as));
       return lowered.converted(value, how.accumulator);
     });
-    kernel.work().reduction = {how.kind, how.divisor, position_accessor};
+
     kernel.work().accessors[0].address = node_of(result).address();
     kernel.run(current_queue(x.device()));
   }

@@ -1,5 +1,7 @@
 #include "ingot/replay.hpp"
 
+#include <pthread.h>
+
 #include <exception>
 #include <memory>
 #include <optional>
@@ -66,7 +68,11 @@ bool adopt_results(recorder& notes) {
     }
     notes.made.clear();
   }
-  for (const array& result : results) notes.outside[&node_of(result)] = {.handle = result, .written = true};
+  for (const array& result : results) {
+    notes.outside[&node_of(result)] = {.handle = result, .written = true};
+    // It may have the address of an array that the body dropped.
+    notes.rebound.erase(&node_of(result));
+  }
   return !results.empty();
 }
 
@@ -86,17 +92,30 @@ void launch_graph(recorded_work& work) {
 }
 
 /// A replay would go on reading an array whose name the body has given to another.
-void check_nothing_rebound(const recorder& notes) {
+void check_nothing_rebound(const recorder& notes, bool has_results) {
   for (const auto& [owner, use] : notes.outside) {
-    if (use.constant || owner->references > 1) continue;
+    const bool dropped = has_results && !use.constant && owner->references == 1;
+    if (!dropped && !notes.rebound.contains(owner)) continue;
     fail<value_error>("record",
-                      "the body rebinds an array of shape {} that it reads; write x.assign(...), not x = ...",
+                      "the body rebinds an array of shape {} that it uses; write x.assign(...), not x = ...",
                       owner->shape);
   }
 }
 
+std::uintptr_t end_of_this_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
+  void* start = nullptr;
+  std::size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &start, &bytes);
+  pthread_attr_destroy(&attributes);
+  return reinterpret_cast<std::uintptr_t>(start) + bytes;
+}
+
 void capture(recorded_work& work) {
   recorder& notes = work.notes.emplace(work.where);
+  notes.callers_first = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  notes.callers_end = end_of_this_stack();
   if (work.where.is_gpu()) cuda_runtime().begin_capture(notes.stream);
   // The calls before a failure have been made, so they too must take effect.
   std::exception_ptr failure;
@@ -118,7 +137,7 @@ void capture(recorded_work& work) {
     launch_graph(work);
   }
   if (failure) std::rethrow_exception(failure);
-  if (has_results) check_nothing_rebound(notes);
+  check_nothing_rebound(notes, has_results);
   if (!work.graph) work.notes.reset();
 }
 

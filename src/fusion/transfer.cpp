@@ -139,7 +139,7 @@ void array::read_all(void* destination, ingot::dtype type) const {
 void* array::export_pointer(bool writable) const {
   queue& stream = current_queue(device());
   if (!writable) return const_cast<void*>(address_for_read(*this, stream));
-  if (node_of(*this).read_only) fail<value_error>("data", "the array wraps read-only memory; ask for const");
+  if (node_of(*this).read_only) fail<value_error>("data", "the array is read-only; ask for const");
   void* first = address_for_write(*this, stream);
   if (first != nullptr) node_of(*this).owner->external = true;
   return first;

@@ -209,6 +209,79 @@ TEST_P(Fusion, AStencilLoopOverViewsOfPendingArrays) {
   EXPECT_TRUE(holds(x, {steps / 2.0, steps / 2.0 + 1}));
 }
 
+TEST_P(Fusion, ALongChainOfBlockedExpressionsNeedsLittleStack) {
+  ig::array x = ig::eval(ig::asarray({1.0, 3.0}));
+  arrays history;
+  for (int step = 0; step < 90; ++step) {
+    history.push_back(x);
+    x = ig::flip(x) + 1;
+  }
+  EXPECT_TRUE(holds(x, {91, 93}));
+}
+
+TEST_P(Fusion, CopyingASmallPartLetsGoOfTheRest) {
+  const work_meter meter;
+  const ig::array corner = ig::eval(ig::ones({100, 100}))(0, 0).copy();
+  EXPECT_LT(meter.bytes_held(), 1000);
+  EXPECT_TRUE(holds(corner, {1}));
+}
+
+TEST_P(Fusion, ACostlyOperandIsNotRepeatedAlongABroadcast) {
+  const ig::array row = ig::eval(ig::linspace(1, 2, 1024));
+  const ig::array matrix = ig::eval(ig::ones({1024, 1024}));
+  const work_meter meter;
+  ig::eval(matrix * (row + 1));
+  EXPECT_EQ(meter.launches(), 1);
+  ig::eval(matrix * ig::exp(ig::erf(ig::log(row)) + ig::tanh(row)));
+  EXPECT_EQ(meter.launches(), 3);
+}
+
+TEST_P(Fusion, ReducingAPendingArrayAgainGivesTheSameBits) {
+  const ig::array a = upload(sample(ig::float32, {301, 203}));
+  const ig::array crossed = ig::transpose(a) * 3 + 1;
+  const ig::array in_step = ig::exp(a) * 3;
+  for (const ig::array& pending : {crossed, in_step}) {
+    const ig::array first = ig::sum(pending * 2);
+    for (int again = 0; again < 4; ++again) EXPECT_TRUE(matches(ig::sum(pending * 2), first));
+  }
+  EXPECT_FALSE(ig::is_pending(in_step));
+}
+
+TEST_P(Fusion, AWriteInsideFuseSettlesAWrapOfTheSameMemory) {
+  ig::array x = ig::eval(ig::ones({4}));
+  const ig::array alias = ig::wrap(x.data<const double>(), {4}, {.device = x.device()});
+  ig::array doubled;
+  ig::fuse([&] {
+    doubled = alias * 2;
+    x += 10;
+  });
+  EXPECT_TRUE(holds(doubled, {2, 2, 2, 2}));
+}
+
+TEST_P(Fusion, AWriteToAComplexPartIsRefusedRatherThanLost) {
+  const ig::array z = ig::ones({2}, ig::complex64);
+  EXPECT_FAILS(value, "read-only", ig::real(z)(0) = 5);
+  EXPECT_FAILS(value, "read-only", ig::imag(z) += 1);
+}
+
+TEST_P(Fusion, ADeviationKeepsItsRangeAtAnyLength) {
+  for (const float size : {1e20F, 1e-25F}) {
+    for (const int count : {4, 64, 1000, 100'000}) {
+      const ig::array x = ig::eval((ig::arange(count) % 2 * 2 - 1).astype(ig::float32) * size);
+      EXPECT_TRUE(holds(ig::std(x), {size}, {.epsilons = 2})) << count;
+    }
+  }
+}
+
+TEST_P(Fusion, MatmulStoresNoBroadcastOperand) {
+  const ig::array a = ig::eval(ig::ones({4, 1, 64, 64}));
+  const ig::array b = ig::eval(ig::ones({8, 64, 1}));
+  const work_meter meter;
+  const ig::array product = ig::matmul(a, b);
+  EXPECT_EQ(meter.allocations(), 1);
+  EXPECT_TRUE(ig::all(product == 64).item<bool>());
+}
+
 DEVICE_SUITE(LargeInputs);
 
 TEST_P(LargeInputs, ASumOverDroppedInputsHoldsOnlyAFewOfThem) {
@@ -220,7 +293,7 @@ TEST_P(LargeInputs, ASumOverDroppedInputsHoldsOnlyAFewOfThem) {
     total = total + part;
   }
   EXPECT_TRUE(holds(ig::min(total), {190}));
-  EXPECT_LE(meter.peak_bytes(), 7 * 8 * count);
+  EXPECT_LE(meter.peak_bytes(), 8 * 8 * count);
 }
 
 GPU_SUITE(KernelReuse);

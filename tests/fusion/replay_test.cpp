@@ -149,6 +149,30 @@ TEST_P(Replay, RebindingAnInputIsRefused) {
   ig::array x = ig::zeros({2});
   EXPECT_FAILS(value, "x.assign", ig::record([&] { x = x + 1; }));
   EXPECT_TRUE(holds(x, {1, 1}));
+#ifndef __SANITIZE_ADDRESS__  // which may move local variables off the stack
+  const ig::array second_handle = x;
+  EXPECT_FAILS(value, "x.assign", ig::record([&] { x = x + 1; }));
+  ig::array next = ig::empty({2});
+  EXPECT_FAILS(value, "x.assign", ig::record([&] {
+                 next.assign(x + 1);
+                 std::swap(x, next);
+               }));
+#endif
+}
+
+TEST_P(Replay, AnArrayPendingOnAStreamThatHasGoneStaysOutside) {
+  ig::array earlier;
+  {
+    const ig::stream gone;
+    const ig::stream_scope on_it(gone);
+    earlier = ig::ones({2}) * 2;
+  }
+  ig::synchronize();
+  ig::array result;
+  ig::recording step = ig::record([&] { result = earlier + 1; });
+  earlier += 10;
+  step.replay();
+  EXPECT_TRUE(holds(result, {13, 13}));
 }
 
 TEST_P(Replay, AnEmptyRecordingAndAMovedOne) {

@@ -6,6 +6,7 @@
 
 #include "blas/backend.hpp"
 #include "core/cuda/check.hpp"
+#include "core/pool.hpp"
 
 namespace ingot::detail {
 namespace {
@@ -46,7 +47,9 @@ class cublas final : public blas_backend {
     const current_gpu guard(stream.where);
     context& state = context_of(stream);
     const std::lock_guard lock(state.mutex);
-    if (state.handle == nullptr) check(cublasCreate(&state.handle));
+    if (state.handle == nullptr) {
+      retry_if_out_of_memory(stream.where, [&] { check(cublasCreate(&state.handle)); });
+    }
     check(cublasSetStream(state.handle, stream.native));
     if (real_type(call.type) == float32) return run<float>(state.handle, CUBLAS_COMPUTE_32F, call);
     run<double>(state.handle, CUBLAS_COMPUTE_64F, call);

@@ -36,12 +36,14 @@ class kernel_table {
       const auto found = kernels_.find(key);
       if (found != kernels_.end()) return found->second;
     }
-    // Threads build at the same time; if two build one kernel, the first to finish is kept.
-    const auto built = std::make_shared<const loaded_kernel>(source(), where);
+    // Unloading waits for the device, which would end a capture. So if two threads build one kernel both are
+    // kept, and a full table waits for its turn.
+    auto built = std::make_shared<const loaded_kernel>(source(), where);
     table evicted;
     const std::lock_guard lock(mutex_);
-    if (kernels_.size() >= max_loaded_kernels) evicted.swap(kernels_);
-    return kernels_.emplace(key, built).first->second;
+    if (kernels_.size() >= max_loaded_kernels && !recorder::any_capturing()) evicted.swap(kernels_);
+    kernels_.emplace(key, built);
+    return built;
   }
 
   void clear() {
@@ -52,7 +54,7 @@ class kernel_table {
 
  private:
   using table =
-      std::unordered_map<std::string, std::shared_ptr<const loaded_kernel>, text_hash, std::equal_to<>>;
+      std::unordered_multimap<std::string, std::shared_ptr<const loaded_kernel>, text_hash, std::equal_to<>>;
 
   spin_lock mutex_;
   table kernels_;
@@ -209,7 +211,7 @@ class cuda_fusion final : public fusion_backend {
     const std::lock_guard lock(scratch_mutex_);
     if (stream.scratch == nullptr) {
       void* memory = nullptr;
-      check(cudaMalloc(&memory, scratch_bytes), "reduce");
+      retry_if_out_of_memory(stream.where, [&] { check(cudaMalloc(&memory, scratch_bytes), "reduce"); });
       check(cudaMemsetAsync(memory, 0, max_tickets * sizeof(kernel::u32), stream.native), "reduce");
       stream.scratch = memory;
     }

@@ -4,6 +4,7 @@
 
 #include "core/cuda/check.hpp"
 #include "core/immortal.hpp"
+#include "core/pool.hpp"
 #include "core/trace.hpp"
 #include "fusion/cuda/compiler.hpp"
 #include "fusion/cuda/generator.hpp"
@@ -67,7 +68,9 @@ std::string machine_code(const translation_unit& unit, device where) {
 
 loaded_kernel::loaded_kernel(const translation_unit& unit, device where) : where_(where) {
   const driver& cuda = immortal<driver>();
-  cuda.check(cuda.cuModuleLoadData(&module_, machine_code(unit, where).data()), "load kernel");
+  const std::string code = machine_code(unit, where);
+  retry_if_out_of_memory(where,
+                         [&] { cuda.check(cuda.cuModuleLoadData(&module_, code.data()), "load kernel"); });
   const CUresult status = cuda.cuModuleGetFunction(&function_, module_, kernel_name);
   if (status != CUDA_SUCCESS) cuda.cuModuleUnload(module_);
   cuda.check(status, "load kernel");

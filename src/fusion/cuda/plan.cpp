@@ -202,10 +202,8 @@ void plan_reduction(plan& how, job& work, int multiprocessors) {
   const std::int64_t row_bytes = how.blocks * slots * (across ? width : 1) * max_state_bytes;
   const std::int64_t room =
       static_cast<std::int64_t>(scratch_bytes - max_tickets * sizeof(kernel::u32)) / row_bytes;
-  // Half a wave of blocks keeps memory busy, and leaves the least to merge. Arithmetic balances better with
-  // more.
-  const bool is_light = work.cost() <= 8 * bytes_loaded(work);
-  const std::int64_t splits_wanted = (is_light ? wanted_blocks / 2 : 2 * wanted_blocks) / how.blocks;
+  // Half a wave of blocks keeps memory busy, and leaves the least to merge.
+  const std::int64_t splits_wanted = wanted_blocks / 2 / how.blocks;
   if (how.blocks <= static_cast<std::int64_t>(max_tickets)) {
     how.splits = std::max<std::int64_t>(std::min({splits_wanted, turns / (lanes * min_turns), room}), 1);
   }

@@ -178,8 +178,8 @@ using argmax = arg_extreme<T, true>;
 template <class T>
 struct var {
   using value = T;
-  /// The origin, the mean and the sum of squared deviations.
-  using summary = pack<T, 3>;
+  /// The origin, the mean, the sum of squared deviations, and the unit of those deviations.
+  using summary = pack<T, 4>;
   struct state {
     f64 count;
     f64 origin;
@@ -196,12 +196,26 @@ struct var {
     INGOT_UNROLL
     for (T& x : values.at) x -= origin;
     const T mean = tree<plain_sum<T>>(values) * (T{1} / N);
+    T unit = 1;
+    T scale = 1;
+    if constexpr (same<T, f32> && N > 1) {
+      // The state has range to spare, so the squares are scaled by a power of two to stay within f32's.
+      pack<u32, N> exponents;
+      INGOT_UNROLL
+      for (int i = 0; i < N; ++i) exponents.at[i] = bit_cast<u32>(values.at[i]) & 0x7f800000U;
+      const u32 exponent = op::minimum(op::maximum(tree<max<u32>>(exponents), 1U << 23), 253U << 23);
+      unit = bit_cast<f32>(exponent);
+      scale = bit_cast<f32>((254U << 23) - exponent);
+    }
     INGOT_UNROLL
-    for (T& x : values.at) x = (x - mean) * (x - mean);
-    return {{origin, mean, tree<plain_sum<T>>(values)}};
+    for (T& x : values.at) {
+      x = (x - mean) * scale;
+      x *= x;
+    }
+    return {{origin, mean, tree<plain_sum<T>>(values), unit}};
   }
   static INGOT_FN state lift(summary part, int count, i64 /*first*/, i64 /*step*/) {
-    return {static_cast<f64>(count), part.at[0], part.at[1], part.at[2]};
+    return {static_cast<f64>(count), part.at[0], part.at[1], f64{part.at[2]} * part.at[3] * part.at[3]};
   }
   static INGOT_FN state merge(state a, state b) {
     const f64 count = a.count + b.count;
