@@ -105,11 +105,12 @@ void accumulate_lines(const array& target, const array& indices, const array& va
   const dtype wide = itemsize(type) >= 4 ? type : inexact ? float32 : int32;
   const bool in_place = wide == type && target.is_contiguous();
   const bool fixed_point = inexact && deterministic;
-  if ((fixed_point || !in_place) && is_sparse(indices, target.shape(1))) {
+  if ((fixed_point || !in_place) && indices.shape(1) < target.shape(1) / 4) {
     // Add to copies of just the named elements, each held by the last entry that names it.
-    const array winners = last_entries(indices, target.shape(1), mode);
+    const last_entries winners(indices, target.shape(1), mode, false);
     const array named = gather_lines(target, indices, mode);
-    accumulate_lines(named, gather_lines(winners, indices, mode), values, index_mode::clip, deterministic);
+    accumulate_lines(named, gather_lines(winners.entries, indices, mode), values, index_mode::clip,
+                     deterministic);
     return scatter_lines(target, indices, named, mode, &winners);
   }
   const array bins = packed(target, wide);

@@ -9,6 +9,8 @@ class compaction {
  public:
   compaction(const char* operation, const array& mask);
 
+  /// The flags, 32 to a uint32.
+  const array& bits() const { return bits_; }
   /// How many flags are set, as an int64 of rank 0.
   array count() const { return offsets_(-1); }
   /// The elements of x whose flags are set. It waits for the device, as positions() does.

@@ -46,17 +46,19 @@ void with_mover(const inner_words& inner, std::int64_t outer, const array& indic
 }
 
 void scatter_with(const array& target, const array& indices, const array& values, index_mode mode,
-                  const array* winners, std::int64_t grain) {
+                  const last_entries* winners, std::int64_t grain) {
   step call("scatter", target.device());
   const void* first_index = call.read<void>(indices);
-  const view3 last = winners != nullptr ? view_of(call.read<void>(*winners), *winners) : view3{};
+  const view3 last =
+      winners != nullptr ? view_of(call.read<void>(winners->entries), winners->entries) : view3{};
+  auto* marks = winners != nullptr && winners->marks ? call.write<kernel::u32>(*winners->marks) : nullptr;
   view3 from = view_of(call.read<void>(values), values);
   view3 to = view_of(call.write<void>(target), target);
   const inner_words inner(values, indices, from, to);
   with_mover(inner, target.shape(0), indices, [&]<class Word, class Index, bool Flat>() {
     const auto map = lookup_of<Index>(first_index, indices, target.shape(1), inner.count, mode);
     call.for_each(values.shape(0) * values.shape(1) * inner.count,
-                  scatter<Word, Index, Flat>{map, from, to, last}, grain);
+                  scatter<Word, Index, Flat>{map, from, to, {last, marks}}, grain);
   });
 }
 
@@ -110,33 +112,34 @@ array gather_lines(const array& source, const array& indices, index_mode mode, c
   return result;
 }
 
-array last_entries(const array& indices, std::int64_t length, index_mode mode) {
-  const dims shape{indices.shape(0), length, indices.shape(2)};
-  const bool sparse = is_sparse(indices, length);
-  array winners = (sparse ? empty : zeros)(shape, indices.dtype(), indices.device());
-  if (sparse)
-    scatter_lines(winners, indices,
-                  broadcast_to(zeros({}, indices.dtype(), indices.device()), indices.shape()), mode);
+last_entries::last_entries(const array& indices, std::int64_t length, index_mode mode, bool repeats_only)
+    : entries(empty({indices.shape(0), length, indices.shape(2)}, indices.dtype(), indices.device())) {
+  if (repeats_only) marks = zeros({divide_up(entries.size(), 16)}, uint32, indices.device());
   with_index(indices, [&]<class Index>(Index) {
     step call("find last entries", indices.device());
-    const auto map = lookup_of<Index>(call.read<void>(indices), indices, length, shape[2], mode);
-    call.for_each(indices.size(),
-                  claim<Index>{map, view_of(call.write<void>(winners), winners), indices.size()});
+    const auto map = lookup_of<Index>(call.read<void>(indices), indices, length, indices.shape(2), mode);
+    const winner_table<Index> table{view_of(call.write<void>(entries), entries),
+                                    marks ? call.write<kernel::u32>(*marks) : nullptr};
+    call.for_each(indices.size(), open_claims<Index>{map, table});
+    call.for_each(indices.size(), claim<Index>{map, table, indices.size()});
   });
-  return winners;
 }
 
 void scatter_lines(const array& target, const array& indices, const array& values, index_mode mode,
-                   const array* winners) {
+                   const last_entries* winners) {
   scatter_with(target, indices, values, mode, winners, default_grain);
 }
 
 void scatter_lines_in_order(const array& target, const array& indices, const array& values, index_mode mode) {
-  // One CPU thread keeps the order for less than an atomic for each value would cost.
-  if (!target.device().is_gpu() && values.size() < 16 * indices.size()) {
+  // One CPU thread keeps the order for nothing, which beats a few threads that must find the winners first.
+  const bool alone_is_faster = values.size() * (cpu_threads() - 1) < cpu_atomic_cost * indices.size();
+  if (!target.device().is_gpu() && (alone_is_faster || values.size() <= default_grain)) {
     return scatter_with(target, indices, values, mode, nullptr, INT64_MAX);
   }
-  const array winners = last_entries(indices, target.shape(1), mode);
+  // Marks pay unless most positions repeat, or there are so many that clearing them is the cost.
+  const std::int64_t length = target.shape(1);
+  const last_entries winners(indices, length, mode,
+                             indices.shape(1) <= length && length / 1024 <= indices.shape(1));
   scatter_lines(target, indices, values, mode, &winners);
 }
 

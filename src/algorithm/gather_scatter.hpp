@@ -19,11 +19,17 @@ void check_range(std::string_view operation, const array& indices, std::int64_t 
 array gather_lines(const array& source, const array& indices, index_mode mode, const array* failed = nullptr);
 
 /// For each position that the indices name, the last entry that names it. The rest is unspecified.
-array last_entries(const array& indices, std::int64_t length, index_mode mode);
+struct last_entries {
+  /// With `repeats_only`, positions that are named once get a mark and no entry.
+  last_entries(const array& indices, std::int64_t length, index_mode mode, bool repeats_only);
 
-/// Lets each entry write, or only those that last_entries() gave. The target shares no memory with the rest.
+  array entries;
+  std::optional<array> marks;
+};
+
+/// Lets each entry write, or only the winners. The target shares no memory with the rest.
 void scatter_lines(const array& target, const array& indices, const array& values, index_mode mode,
-                   const array* winners = nullptr);
+                   const last_entries* winners = nullptr);
 /// The same, as if the entries wrote one after another.
 void scatter_lines_in_order(const array& target, const array& indices, const array& values, index_mode mode);
 
@@ -45,8 +51,5 @@ template <class Function>
 void with_index(const array& indices, Function function) {
   indices.dtype() == int32 ? function(kernel::i32()) : function(kernel::i64());
 }
-
-/// Whether so few of an axis's positions are named that work on all of them would be waste.
-inline bool is_sparse(const array& indices, std::int64_t length) { return length / 4 > indices.shape(1); }
 
 }  // namespace ingot::detail::algorithm

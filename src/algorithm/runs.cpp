@@ -1,5 +1,6 @@
 #include "algorithm/runs.hpp"
 
+#include "algorithm/compaction.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/indexing.hpp"
 #include "ingot/manipulation.hpp"
@@ -17,10 +18,12 @@ array run_marks(const array& x) {
 
 array run_heads(const array& x) { return run_marks(x)(slice(0, -1)); }
 
-runs::runs(const array& x) {
+runs::runs(const char* operation, const array& x) {
   const array marks = run_marks(x);
   heads = marks(slice(0, -1));
-  bounds = flatnonzero(marks);
+  const compaction counted(operation, marks);
+  head_bits = counted.bits();
+  bounds = counted.positions();
 }
 
 array runs::firsts(const array& along) const {

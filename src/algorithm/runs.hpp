@@ -9,13 +9,15 @@ array run_heads(const array& x);
 
 /// The runs of equal neighbours in a vector.
 struct runs {
-  explicit runs(const array& x);
+  runs(const char* operation, const array& x);
 
   /// The element of `along` at each run's start.
   array firsts(const array& along) const;
   array lengths() const;
 
   array heads;
+  /// The same, as compaction::bits().
+  array head_bits;
   /// Where each run starts, and then the vector's length.
   array bounds;
 };

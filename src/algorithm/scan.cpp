@@ -80,8 +80,8 @@ reduce_by_key_result reduce_by_key(const array& keys, const array& values, combi
   const array terms = broadcast_like(operation, "values", values, keys);
   const dtype type = total_type(operation, how, values);
   if (keys.size() == 0) return {keys.copy(), terms.astype(type)};
-  const runs groups(keys);
-  return {groups.firsts(keys), total_runs(terms, groups.heads, groups.bounds, how, type)};
+  const runs groups(operation, keys);
+  return {groups.firsts(keys), total_runs(terms, groups.head_bits, groups.bounds, how, type)};
 }
 
 }  // namespace ingot

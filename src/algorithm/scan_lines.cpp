@@ -60,12 +60,13 @@ array scan_tiles(const array& x, const scan_job& job, restart when, std::int64_t
   const dtype accumulator = accumulator_for(job.how, job.type);
   const array input = packed(x, result_type(x.dtype(), job.type) == job.type ? x.dtype() : job.type);
   array result = empty({x.size() + job.closing_total}, job.type, x.device());
-  const std::int64_t tiles = divide_up(result.size(), scan_threads * scan_items(itemsize(accumulator), when));
+  const std::int64_t tiles =
+      divide_up(result.size(), scan_threads * scan_thread_bytes / itemsize(accumulator));
 
   step call("scan", x.device());
   tile_scan_arguments arguments{call.read<void>(input),
                                 call.write<void>(result),
-                                heads != nullptr ? call.read<bool>(*heads) : nullptr,
+                                heads != nullptr ? call.read<kernel::u32>(*heads) : nullptr,
                                 nullptr,
                                 x.size(),
                                 result.size(),
@@ -143,7 +144,7 @@ std::string tile_scan_source(combine how, dtype from, dtype to, restart when) {
       fmt::format("algorithm::tile_scan<reducer::{}<{}>, {}, {}, algorithm::restart({})>",
                   operations[static_cast<int>(how)], kernel::source_name(accumulator_for(how, to)),
                   kernel::source_name(from), kernel::source_name(to), static_cast<int>(when));
-  return entry_point("algorithm/kernel/tile_scan.cuh", type);
+  return entry_point("algorithm/kernel/tile_scan.cuh", type, scan_resident_blocks);
 }
 
 scalar identity_of(combine how, dtype type) {

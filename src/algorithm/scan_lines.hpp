@@ -26,8 +26,8 @@ scalar identity_of(combine how, dtype type);
 /// Scans the middle axis of an array of rank 3.
 array scan_lines(const array& x, const scan_job& job);
 
-/// The total of each run of a vector that is not empty. `heads` marks each run's first element, and `bounds`
-/// holds their positions and then the vector's length.
+/// The total of each run of a vector that is not empty. `heads` has a bit set for each run's first element,
+/// and `bounds` holds their positions and then the vector's length.
 array total_runs(const array& x, const array& heads, const array& bounds, combine how, dtype type);
 
 }  // namespace ingot::detail::algorithm

@@ -59,7 +59,7 @@ array unique_consecutive(const array& x) {
 
 unique_counts_result unique_consecutive_counts(const array& x) {
   const array vector = flattened(x);
-  const runs groups(vector);
+  const runs groups("unique", vector);
   return {groups.firsts(vector), groups.lengths()};
 }
 
@@ -77,7 +77,7 @@ unique_inverse_result unique_inverse(const array& x) {
 unique_all_result unique_all(const array& x) {
   require_ordered("unique", x.dtype());
   const auto [sorted, order] = sort_by_key(flattened(x), arange(x.size(), int64, x.device()));
-  const runs groups(sorted);
+  const runs groups("unique", sorted);
   const array inverse = empty(x.shape(), int64, x.device());
   put(inverse, order, cumulative_sum(groups.heads, {.initial = -1}),
       {.mode = trusted, .deterministic = false});

@@ -43,11 +43,9 @@ void tally_range(const Terms terms, std::int64_t first, std::int64_t end, typena
 template <class Terms>
 void tally_on_cpu(const Terms& terms, std::int64_t count, typename Terms::amount* bins,
                   std::int64_t bin_count) {
-  // An atomic costs about as much as this many plain additions.
-  constexpr int atomic_cost = 6;
   const int threads = cpu_threads();
-  const bool few_bins = bin_count * threads * atomic_cost <= count;
-  if (count <= default_grain || threads < (few_bins ? 2 : atomic_cost))
+  const bool few_bins = bin_count * threads * cpu_atomic_cost <= count;
+  if (count <= default_grain || threads < (few_bins ? 2 : cpu_atomic_cost))
     return tally_range<false>(terms, 0, count, bins);
   for_ranges(count, std::max(default_grain, count / threads), [&](std::int64_t first, std::int64_t end) {
     if (!few_bins) return tally_range<true>(terms, first, end, bins);

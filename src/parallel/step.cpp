@@ -17,12 +17,12 @@ thread_local void (*loop_observer)(const kernel_source&) = nullptr;
 
 }  // namespace
 
-std::string entry_point(const char* header, std::string_view type) {
-  return fmt::format(
-      "#include \"{}\"\nnamespace ingot::kernel {{ using entry = {}; }}\nusing ingot::kernel::entry;\n"
-      "extern \"C\" __global__ void __launch_bounds__(entry::threads) ingot_kernel(const entry call) {{ "
-      "call(); }}",
-      header, type);
+std::string entry_point(const char* header, std::string_view type, int resident_blocks) {
+  return fmt::format(R"(#include "{}"
+namespace ingot::kernel {{ using entry = {}; }}
+extern "C" __global__ void __launch_bounds__(ingot::kernel::entry::threads{})
+ingot_kernel(const ingot::kernel::entry call) {{ call(); }})",
+                     header, type, resident_blocks > 0 ? fmt::format(", {}", resident_blocks) : "");
 }
 
 std::string source_name(const std::type_info& type) {

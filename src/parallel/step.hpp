@@ -31,8 +31,9 @@ namespace ingot::detail {
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) { return (count + size - 1) / size; }
 
 /// The source of the kernel that takes a value of `type`, defined in `header`, and calls it. The type
-/// is named as from namespace ingot::kernel.
-INGOT_API std::string entry_point(const char* header, std::string_view type);
+/// is named as from namespace ingot::kernel. If asked, it leaves registers for so many blocks on a
+/// multiprocessor.
+INGOT_API std::string entry_point(const char* header, std::string_view type, int resident_blocks = 0);
 /// A type's name as source code has it.
 INGOT_API std::string source_name(const std::type_info& type);
 

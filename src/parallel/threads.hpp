@@ -9,6 +9,9 @@ namespace ingot::detail {
 /// About how many cheap loop steps are worth waking other threads for.
 inline constexpr std::int64_t default_grain = 1 << 15;
 
+/// About how many plain updates of memory an atomic one costs.
+inline constexpr int cpu_atomic_cost = 6;
+
 INGOT_API int cpu_threads();
 
 INGOT_API void run_ranges(std::int64_t count, std::int64_t grain,

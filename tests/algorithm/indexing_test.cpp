@@ -70,6 +70,8 @@ TEST_P(IndexArrays, FewEntriesOfALongAxisAndManyOfAShortOne) {
   }
   check_indexing(ig::float64, {30'000}, 0, 70'000, layout::contiguous);
   check_indexing(ig::int64, {50, 64}, 0, 80, layout::contiguous);
+  check_indexing(ig::int64, {50, 64}, 0, 45, layout::contiguous);
+  check_indexing(ig::int64, {50'000}, 0, 45'000, layout::contiguous);
 }
 
 TEST_P(IndexArrays, EveryIndexType) {

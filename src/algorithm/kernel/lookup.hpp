@@ -95,6 +95,27 @@ struct gather {
   }
 };
 
+/// For each position that is named, the last entry that names it.
+template <class Index>
+struct winner_table {
+  /// Row-major. Null lets every entry win.
+  view3 entries;
+  /// Two bits for each position: named, and named again. They fit in a cache where the entries would not,
+  /// and a position that is named once then needs no entry. Null if all have one.
+  u32* marks;
+
+  INGOT_FN Index* entry(const site& target) const { return reinterpret_cast<Index*>(entries.at(target)); }
+  INGOT_FN u64 number(const site& target) const { return entry(target) - entry({0, 0, 0}); }
+  INGOT_FN u32* mark_word(const site& target) const { return marks + number(target) / 16; }
+  INGOT_FN u32 named_bit(const site& target) const { return 1U << 2 * (number(target) % 16); }
+  INGOT_FN bool has_entry(const site& target) const {
+    return marks == nullptr || (*mark_word(target) & 2 * named_bit(target)) != 0;
+  }
+  INGOT_FN bool lets_write(i64 writer, const site& target) const {
+    return entries.first == nullptr || !has_entry(target) || *entry(target) == writer;
+  }
+};
+
 template <class Word, class Index, bool Flat>
 struct scatter {
   static constexpr const char* source = "algorithm/kernel/lookup.hpp";
@@ -102,16 +123,35 @@ struct scatter {
   lookup<Index> map;
   view3 from;
   view3 to;
-  /// For each position, the last entry that names it; null lets every entry write.
-  view3 winners;
+  winner_table<Index> winners;
 
   INGOT_FN void operator()(i64 i) const {
     const site where = map.template locate<Flat>(i);
     const Word value = load<Word>(from.at(where));
     const site target{where.outer, map.resolve(map.index_at(where)), where.inner};
     if (target.entry < 0) return;
-    if (winners.first == nullptr || load<Index>(winners.at(target)) == where.entry)
-      store(to.at(target), value);
+    if (winners.lets_write(where.entry, target)) store(to.at(target), value);
+  }
+};
+
+/// Marks each named position, and gives an entry to those that need one.
+template <class Index>
+struct open_claims {
+  static constexpr const char* source = "algorithm/kernel/lookup.hpp";
+
+  lookup<Index> map;
+  winner_table<Index> winners;
+
+  INGOT_FN void operator()(i64 i) const {
+    const site where = map.template locate<false>(i);
+    const site target{where.outer, map.resolve(map.index_at(where)), where.inner};
+    if (target.entry < 0) return;
+    if (winners.marks != nullptr) {
+      const u32 named = winners.named_bit(target);
+      if ((atomic_or(winners.mark_word(target), named) & 3 * named) != named) return;
+      atomic_or(winners.mark_word(target), 2 * named);
+    }
+    *winners.entry(target) = 0;
   }
 };
 
@@ -121,15 +161,15 @@ struct claim {
   static constexpr const char* source = "algorithm/kernel/lookup.hpp";
 
   lookup<Index> map;
-  view3 winners;
+  winner_table<Index> winners;
   i64 count;
 
   INGOT_FN void operator()(i64 i) const {
     // From the end, so that most repeats lose at the load and make no atomic.
     const site where = map.template locate<false>(count - 1 - i);
     const site target{where.outer, map.resolve(map.index_at(where)), where.inner};
-    if (target.entry < 0) return;
-    auto* winner = reinterpret_cast<Index*>(winners.at(target));
+    if (target.entry < 0 || !winners.has_entry(target)) return;
+    Index* winner = winners.entry(target);
     if (atomic_load(winner) < where.entry) atomic_max(winner, static_cast<Index>(where.entry));
   }
 };

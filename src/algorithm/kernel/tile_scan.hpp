@@ -9,20 +9,20 @@ namespace ingot::kernel::algorithm {
 enum class restart : u8 { never, each_row, at_flags };
 
 inline constexpr int scan_threads = 256;
+inline constexpr int scan_thread_bytes = 128;
+/// As many tiles as a multiprocessor's shared memory may hold, so that registers do not allow fewer.
+inline constexpr int scan_resident_blocks = 6;
 /// Totals are published for tiles, for groups of 32 tiles, for groups of 32 groups, and so on.
 inline constexpr int scan_levels = 6;
 
-/// A thread holds 128 bytes of running totals, or half that if they carry flags.
-INGOT_FN constexpr int scan_items(int bytes, restart when) {
-  return (when == restart::never ? 128 : 64) / bytes;
-}
 /// The 32-bit words of a total and its flag, without padding.
 INGOT_FN constexpr int scan_words(int bytes, restart when) { return bytes / 4 + (when != restart::never); }
 
 struct tile_scan_arguments {
   const void* from;
   void* to;
-  const bool* flags;
+  /// A bit for each element.
+  const u32* flags;
   /// Zeros, to hold the published totals.
   u64* board;
   /// There may be one more output than inputs.

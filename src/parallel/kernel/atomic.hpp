@@ -61,6 +61,14 @@ INGOT_FN T atomic_add(T* target, T value) {
 #endif
 }
 
+INGOT_FN u32 atomic_or(u32* target, u32 bits) {
+#ifdef __CUDACC_RTC__
+  return atomicOr(target, bits);
+#else
+  return __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
+#endif
+}
+
 /// The integer type of T's width and sign for which CUDA has a minimum and a maximum.
 template <class T>
 using atomic_integer = choose<is_signed<T>, choose<sizeof(T) == 8, long long, int>, atomic_word<T>>;
