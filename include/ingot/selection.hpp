@@ -36,10 +36,11 @@ class INGOT_API array::selection {
   operator array() const { return values(); }
   operator operand() const { return values(); }
 
-  // NOLINTBEGIN(misc-unconventional-assign-operator): these write elements and rebind nothing.
+  // These write elements and rebind nothing.
+  // NOLINTBEGIN(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
   void operator=(operand other) &&;
   void operator=(const selection& other) && { std::move(*this) = operand(other.values()); }
-  // NOLINTEND(misc-unconventional-assign-operator)
+  // NOLINTEND(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
   void operator+=(operand other) &&;
   void operator-=(operand other) &&;
   void operator*=(operand other) &&;

@@ -74,6 +74,12 @@ void hash_rounded_work() {
       }
       print_hash(ig::prod(1 + x * 1e-7));
       print_hash(ig::linalg::vector_norm(x));
+      for (const int axis : {0, 1}) print_hash(ig::cumulative_sum(x, {.axis = axis}));
+      const ig::array places = (rng.uniform(shape) * x.size()).astype(ig::int32);
+      print_hash(ig::bincount(places % 100, {.weights = x}));
+      ig::scatter_add(x, places, x);
+      ig::put(x, places, x);
+      print_hash(x);
     }
   }
 }
