@@ -1,3 +1,4 @@
+#include "core/cpu.hpp"
 #include "math/ulps.hpp"
 #include "support/test.hpp"
 
@@ -38,7 +39,9 @@ TEST_P(MathMode, OnlyTheFastModeContracts) {
   EXPECT_TRUE(all_are(cancelling(), 0));
   {
     const ig::math_scope scope(fast);
-    EXPECT_TRUE(all_are(cancelling(), residue));
+    const bool has_fma =
+        on_gpu() || ig::detail::cpu_instruction_set() != ig::detail::instruction_set::baseline;
+    EXPECT_TRUE(all_are(cancelling(), has_fma ? residue : 0));
   }
   EXPECT_TRUE(all_are(cancelling(), 0));
 }
