@@ -48,11 +48,11 @@ elementwise_kernel kernel_for(dtype input) {
     constexpr bool selects = Definition::code == opcode::where;
     if constexpr (!contains(info(Definition::code).domain, Type) || (kernel::is_half<Element> && !selects)) {
       return nullptr;
-    } else if constexpr (requires { &vector_math<Definition::code, Element>::template run<lanes>; }) {
-      return for_each_group<vector_math<Definition::code, Element>, Element, Element>;
     } else if constexpr (requires(Element x) { shortcut<Definition::code>::call(x, x); }) {
       return for_each_group<shortcut_group<Definition::code, lane<Definition, Element>, Element>, Element,
                             Element>;
+    } else if constexpr (requires { &vector_math<Definition::code, Element>::template run<lanes>; }) {
+      return for_each_group<vector_math<Definition::code, Element>, Element, Element>;
     } else {
       using T = kernel::choose<kernel::is_half<Element>, kernel::u16, Element>;
       using one = lane<Definition, T>;

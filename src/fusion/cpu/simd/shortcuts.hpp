@@ -60,6 +60,37 @@ INGOT_FN float gamma_function(float x) {
                  static_cast<float>(kernel::libm::exp(stirling(positive + 6)) / rise_by_six(positive)));
 }
 
+#ifdef FP_FAST_FMA
+/// 2^(exponent log2 |base|) by series in float64, which need no table, where base and result are normal.
+INGOT_FN float normal_power(float base, float exponent) {
+  using namespace kernel;
+  const float size = libm::fabs(base);
+  // size = 2^scale m, with m within a factor of sqrt(2) of 1, and log m = 2 atanh(s).
+  const i32 scale = (bit_cast<i32>(size) - bit_cast<i32>(0.70710678F)) >> 23;
+  const double m = bit_cast<float>(bit_cast<u32>(size) - (static_cast<u32>(scale) << 23));
+  const double s = (m - 1) / (m + 1);
+  constexpr double ln2 = 0.693147180559945309417;
+  double logarithm = 2 / (13 * ln2);
+  INGOT_UNROLL
+  for (int k = 11; k > 0; k -= 2) logarithm = libm::fma(logarithm, s * s, 2 / (k * ln2));
+  const double twos = exponent * libm::fma(logarithm, s, static_cast<double>(scale));
+  const double whole = libm::rint(twos);
+  const double rest = (twos - whole) * ln2;
+  constexpr double factorials[] = {1, 1, 2, 6, 24, 120, 720, 5040, 40320};
+  double power = 1 / factorials[8];
+  INGOT_UNROLL
+  for (int k = 7; k >= 0; --k) power = libm::fma(power, rest, 1 / factorials[k]);
+
+  const auto shift = static_cast<float>(whole);
+  const float parity = libm::fabs(libm::within_period(exponent));
+  const bool covered = (libm::fabs(shift) < 126) & (size >= 0x1p-126F) & is_finite(size) &
+                       ((base > 0) | (parity == 0) | (parity == 1));
+  const float value =
+      static_cast<float>(power) * power_of_two<float>(static_cast<i32>(select(covered, shift, 0.0F)));
+  return only_if(covered, select(parity == 1, libm::copysign(value, base), value));
+}
+#endif
+
 template <kernel::bessel::kind Kind, int Order, class T>
 INGOT_FN T far_bessel(T x) {
   return only_if(kernel::bessel::is_far(x), kernel::bessel::far<Kind, Order>(x));
@@ -76,6 +107,9 @@ INGOT_SHORTCUT(fmod, kernel::is_float<T>, truncated_rest(a, b))
 INGOT_SHORTCUT(remainder, kernel::is_float<T>, kernel::op::floored_rest(truncated_rest(a, b), b))
 INGOT_SHORTCUT(floor_divide, kernel::is_float<T>, kernel::op::floored_quotient(a, b, truncated_rest(a, b)))
 INGOT_SHORTCUT(ieee_remainder, kernel::is_float<T>, nearest_rest(a, b))
+#ifdef FP_FAST_FMA
+INGOT_SHORTCUT(pow, (kernel::same<T, float>), normal_power(a, b))
+#endif
 INGOT_SHORTCUT(lgamma, kernel::is_float<T>, log_gamma(a))
 INGOT_SHORTCUT(gamma, sizeof(T) == 4, gamma_function(a))
 INGOT_SHORTCUT(j0, kernel::is_float<T>, far_bessel<kernel::bessel::kind::j, 0>(a))
