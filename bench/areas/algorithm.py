@@ -70,7 +70,9 @@ def half_mask(lib: Library) -> Array:
 
 
 def search(lib: Library, length: int) -> Line:
-    return apply(lib, lib.xp.searchsorted, ordered(lib, lib.uniform((length,))), lib.uniform((count(lib) // 16,)))
+    return apply(
+        lib, lib.xp.searchsorted, ordered(lib, lib.uniform((length,))), lib.uniform((count(lib) // 16,))
+    )
 
 
 def merge(lib: Library) -> Line:
@@ -88,7 +90,9 @@ def reduce_by_key(lib: Library) -> Line:
 
     def call() -> Array:
         if isinstance(lib, PyTorch):
-            return lib.xp.segment_reduce(values, "sum", lengths=runs.unique_consecutive(return_counts=True)[1])
+            return lib.xp.segment_reduce(
+                values, "sum", lengths=runs.unique_consecutive(return_counts=True)[1]
+            )
         heads = lib.xp.concatenate((runs[:1] == runs[:1], runs[1:] != runs[:-1]))
         return lib.xp.add.reduceat(values, lib.xp.flatnonzero(heads))
 

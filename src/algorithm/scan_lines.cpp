@@ -38,7 +38,7 @@ void with_reducer_of(combine how, Function function) {
     return function(kernel::choose<kernel::same<T, float>, wide_sum, reducer::sum<U>>());
   }
   if constexpr (!kernel::is_complex<T>) {
-    how == combine::min ? function(reducer::min<T>()) : function(reducer::max<T>());
+    how == combine::min ? function(running_extreme<T, false>()) : function(running_extreme<T, true>());
   }
 }
 

@@ -39,6 +39,7 @@ TEST_F(AlgorithmSource, LoopsThatBothDevicesRun) {
   const ig::array x = ig::arange(40, ig::float32);
   const ig::array indices = ig::asarray({3, 3});
   ig::cumulative_sum(x);
+  ig::cumulative_max(x);
   ig::copy_if(x, x > 1);
   ig::scatter_add(x, indices, 1);
   ig::histogram(x, 4, {.weights = x});

@@ -126,7 +126,11 @@ TEST_P(Scans, NanStaysFromItsPlaceOn) {
     EXPECT_TRUE(holds(ig::cumulative_max(ig::asarray(values)), expected));
   }
   const ig::array x = ig::where(ig::arange(200'000) == 77'777, quiet_nan, ig::ones({200'000}, ig::float32));
-  for (const auto scan : scans) EXPECT_EQ(ig::count_nonzero(scan(x, {}) > 0).item<int>(), 77'777);
+  for (const auto scan : scans) {
+    EXPECT_EQ(ig::count_nonzero(scan(x, {}) > 0).item<int>(), 77'777);
+    const ig::array columns = scan(ig::reshape(x, {-1, 2}), {.axis = 0});
+    EXPECT_TRUE(holds(ig::count_nonzero(columns > 0, {.axis = 0}), {100'000, 38'888}));
+  }
 }
 
 TEST_P(Scans, AnInfinityStaysInItsOwnRow) {

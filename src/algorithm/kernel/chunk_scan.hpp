@@ -75,9 +75,13 @@ struct chunk_scan {
   }
 
   INGOT_FN T advance(state& total, T value) const {
-    const state before = total;
+    if (p.exclusive) {
+      const T before = Reducer::finish(total, 1);
+      total = Reducer::merge(total, Reducer::lift(value, 1, 0, 0));
+      return before;
+    }
     total = Reducer::merge(total, Reducer::lift(value, 1, 0, 0));
-    return Reducer::finish(p.exclusive ? before : total, 1);
+    return Reducer::finish(total, 1);
   }
 
   INGOT_FN void scan_line(i64 at, i64 rows, state total) const {
@@ -123,6 +127,15 @@ struct run_totals {
 
   INGOT_FN void operator()(i64 i) const {
     totals[i] = total_of<Reducer>(values + bounds[i], bounds[i + 1] - bounds[i], 1);
+  }
+};
+
+/// A minimum or maximum by a branch, whose chain from one total to the next is shorter than a select's.
+template <class T, bool Greatest>
+struct running_extreme : reducer::extreme<T, Greatest> {
+  static INGOT_FN T merge(T total, T x) {
+    if (is_nan(x)) return x;
+    return (Greatest ? x > total : x < total) ? x : total;
   }
 };
 
