@@ -1,13 +1,13 @@
 target_sources(ingot PRIVATE
   assign.cpp creation.cpp custom.cpp disk_cache.cpp elementwise.cpp evaluate.cpp fuse_scope.cpp graph.cpp half.cpp job.cpp
   launch.cpp layout.cpp lowering.cpp math.cpp pending.cpp promotion.cpp reduction.cpp replay.cpp reshape.cpp transfer.cpp
-  cpu/contraction.cpp cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/tiling.cpp)
+  cpu/contraction.cpp cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/single_operation.cpp cpu/tiling.cpp)
 # Every operation passes through these files, and calls between them are much of what a small one costs.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_source_files_properties(
     ../core/diagnostics.cpp ../core/math_mode.cpp ../core/node.cpp ../core/pool.cpp ../core/queue.cpp ../core/shape.cpp
     evaluate.cpp job.cpp launch.cpp lowering.cpp pending.cpp promotion.cpp
-    cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/tiling.cpp
+    cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/single_operation.cpp cpu/tiling.cpp
     TARGET_DIRECTORY ingot PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-flto>)
   target_link_options(ingot PRIVATE $<$<CONFIG:Release>:-flto=auto>)
 endif()

@@ -57,7 +57,7 @@ ig::array every_operation(const ig::array& a, const ig::array& b) {
 TEST_F(Generator, EveryOperationInEveryType) {
   for (const ig::dtype type : ig::all_dtypes) {
     SCOPED_TRACE(type);
-    const ig::array a = stored({40}, type);
+    const ig::array a = stored({type == ig::float32 ? 4000 : 40}, type);
     expect_compiles([&] { return every_operation(a, ig::flip(a)); });
   }
 }

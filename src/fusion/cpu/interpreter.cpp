@@ -58,8 +58,7 @@ void schedule::classify() {
     next.flushes =
         work_.mode.flush_to_zero && (real_type(input) == float32 || real_type(code.type) == float32);
     if (code.op == opcode::custom) continue;
-    next.kernel =
-        code.op == opcode::convert ? set.conversion(code.type, input) : set.operation(code.op, input);
+    next.kernel = set.find(code.op, code.type, input);
   }
   for (const step& each : steps_) varying_steps_ += each.varying ? 1 : 0;
   for (const int result : work_.results) steps_[result].last_use = max_instructions;

@@ -78,6 +78,11 @@ struct kernel_set {
   decltype(&baseline::find_copy) copy;
   decltype(&baseline::find_draw) draw;
   decltype(&baseline::find_reducer) reducer;
+
+  /// The kernel of a conversion or a row of the table. `input` is the type of its last operand.
+  elementwise_kernel find(opcode op, dtype result, dtype input) const {
+    return op == opcode::convert ? conversion(result, input) : operation(op, input);
+  }
 };
 
 /// The set for this CPU.

@@ -9,6 +9,7 @@
 #include "fusion/cpu/contraction.hpp"
 #include "fusion/cpu/flush_scope.hpp"
 #include "fusion/cpu/interpreter.hpp"
+#include "fusion/cpu/single_operation.hpp"
 
 namespace ingot::detail {
 namespace {
@@ -18,10 +19,15 @@ using namespace host;
 // Below this many additions, waking other threads costs more than they save.
 constexpr std::int64_t parallel_threshold = 150'000;
 
+bool is_worth_threads(const job& work) {
+  const std::int64_t size = work.size();
+  return size > tile_capacity && size >= parallel_threshold / (work.cost() + 1);
+}
+
 /// Calls body(first, end) on each thread's share of [0, count).
 template <class Body>
 void share_out(const job& work, std::int64_t count, Body body) {
-  if (count == 1 || work.size() < parallel_threshold / (work.cost() + 1)) return body(0, count);
+  if (count == 1 || !is_worth_threads(work)) return body(0, count);
   std::exception_ptr failure;
 #pragma omp parallel
   {
@@ -173,6 +179,7 @@ class reduction_run {
 }  // namespace
 
 void run_on_cpu(job& work) {
+  if (!is_worth_threads(work) && try_single_operation(work)) return;
   // Without the instruction, a fused multiply-add is a slow library call.
   if (work.mode.fast && cpu_instruction_set() != instruction_set::baseline) contract(work);
   const tiling tiles(work);

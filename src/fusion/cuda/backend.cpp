@@ -171,7 +171,7 @@ class cuda_fusion final : public fusion_backend {
   }
 
   std::string compile(job& work, int architecture) override {
-    const plan how(work, 1);
+    const plan how(work, /*multiprocessors=*/1);
     return cuda::compile({generate(work, how), work.mode}, architecture);
   }
 

@@ -81,9 +81,12 @@ std::int64_t product(const plan& how, int first, int end) {
   return total;
 }
 
-void plan_map(plan& how, const job& work) {
+void plan_map(plan& how, const job& work, int multiprocessors) {
   const int axis = work.rank() - 1;
-  int width = natural_width(work, axis, 0);
+  // Until the GPU is full, a kernel takes as long as one thread does, so a long program gets a thread an
+  // element.
+  const bool spread_thin = is_long(work) && work.size() <= std::int64_t{multiprocessors} * 2 * block_threads;
+  int width = spread_thin ? 1 : natural_width(work, axis, 0);
   const auto outputs_pack = [&] {
     return std::all_of(
         work.accessors.begin(), work.accessors.begin() + work.results.size(),
@@ -101,6 +104,7 @@ void plan_map(plan& how, const job& work) {
   const int group_bytes = width * bytes_loaded(work);
   if (is_long(work) && group_bytes > 0 && group_bytes <= 2 * bytes_in_flight)
     how.form.unroll = std::max(2, int{how.form.unroll});
+  if (spread_thin) how.form.unroll = 1;
   set_groups(how, work, axis, width);
   how.header.groups = product(how, 0, work.rank());
   how.blocks = ceiling_quotient(how.header.groups, block_threads * how.form.unroll);
@@ -231,7 +235,7 @@ plan::plan(job& work, int multiprocessors) {
   if (work.reduction) {
     plan_reduction(*this, work, multiprocessors);
   } else if (work.rank() == 1 || !plan_tiles(*this, work)) {
-    plan_map(*this, work);
+    plan_map(*this, work, multiprocessors);
   }
   form.rank = work.rank();
   form.mode = work.mode;
