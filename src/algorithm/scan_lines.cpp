@@ -99,7 +99,10 @@ array scan_chunks(const array& x, const scan_job& job) {
   const dims& shape = x.shape();
   const bool in_bands = !x.device().is_gpu() && shape[2] > 1;
   const std::int64_t bands = in_bands ? divide_up(shape[2], cpu_band) : shape[2];
-  const std::int64_t chunk_length = chunk_length_for(shape, bands, x.device().is_gpu());
+  // A chunk's own product can overflow or vanish where the running product does not. A GPU has to risk that.
+  const bool whole_lines = job.how == combine::prod && accumulator > uint64 && !x.device().is_gpu();
+  const std::int64_t chunk_length =
+      whole_lines ? shape[1] : chunk_length_for(shape, bands, x.device().is_gpu());
   const std::int64_t chunks = divide_up(shape[1], chunk_length);
   const std::int64_t tasks = shape[0] * chunks * bands;
   const std::int64_t grain = std::max<std::int64_t>(1, default_grain / (x.size() / tasks));

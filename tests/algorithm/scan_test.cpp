@@ -190,5 +190,13 @@ TEST_P(Scans, ReduceByKeyTotalsEachRun) {
   EXPECT_FAILS(shape, "(3,)", ig::reduce_by_key(ig::zeros({2}), ig::zeros({3})));
 }
 
+TEST(RunningProducts, OnTheCpuAZeroStaysZero) {
+  for (const ig::dims& shape : {ig::dims{200'000}, ig::dims{2000, 300}}) {
+    const ig::array x = ig::full(shape, 2, ig::float32, ig::cpu);
+    x(0) = 0;
+    EXPECT_TRUE(holds(ig::count_nonzero(ig::cumulative_prod(x, {.axis = 0})), {0}));
+  }
+}
+
 }  // namespace
 }  // namespace ingot_test::algorithm
