@@ -5,7 +5,10 @@
 #include "fusion/visit.hpp"
 #include "ingot/algorithm.hpp"
 #include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/indexing.hpp"
 #include "ingot/manipulation.hpp"
+#include "ingot/reduction.hpp"
 #include "manipulation/parts.hpp"
 #include "parallel/step.hpp"
 
@@ -52,6 +55,27 @@ void search_all(const array& sorted, const array& values, const array& ranks) {
   call.for_each(divide_up(ranks.size(), cpu_batch), body.template operator()<cpu_batch>(), 256);
 }
 
+/// How many elements lie between those that a coarse search looks at.
+constexpr std::int64_t block_length = 64;
+
+/// Searches the last element of each block, and then counts within one block. It reads little of the vector.
+array search_by_blocks(const array& sorted, const array& keys, const search_options& options) {
+  const array column = reshape(keys, {keys.size(), 1});
+  const array first =
+      block_length * searchsorted(sorted(slice(block_length - 1, none, block_length)), column, options);
+  const array places = first + arange(block_length, int64, sorted.device());
+  const array block = take(sorted, places, {.mode = index_mode::clip});
+  const auto before = [](const array& a, const array& b) { return !(a >= b) && equal(a, a); };
+  const array passed = options.side == side::right ? !before(column, block) : before(block, column);
+  return reshape(first + sum(passed && places < sorted.size(), {.axis = 1, .keepdims = true}), keys.shape());
+}
+
+/// For uint64 and a signed type, whose common type float64 would make neighbours equal.
+array search_across_signs(const array& sorted, const array& keys, const search_options& options) {
+  if (sorted.dtype() == uint64) return where(keys < 0, 0, searchsorted(sorted, keys.astype(uint64), options));
+  return where(keys > INT64_MAX, sorted.size(), searchsorted(sorted, keys.astype(int64), options));
+}
+
 }  // namespace
 
 array searchsorted(const array& sorted, operand values, const search_options& options) {
@@ -61,8 +85,18 @@ array searchsorted(const array& sorted, operand values, const search_options& op
       values.is_number() ? key_array(values.number(), sorted.dtype(), sorted.device()) : values.values();
   const dtype type = result_type(sorted.dtype(), keys.dtype());
   require_ordered(operation, type);
-  array ranks = empty(keys.shape(), int64, common_device(operation, {sorted, keys}));
+  const device where = common_device(operation, {sorted, keys});
+  if (is_integer(sorted.dtype()) && is_integer(keys.dtype()) && !is_integer(type))
+    return search_across_signs(sorted, keys, options);
+  const bool few_keys = sorted.size() > (1 << 20) && sorted.size() / (16 * block_length) > keys.size();
+  array ranks;
   with_key(type, [&]<class T, dtype Type>() {
+    // A few searches do not repay a copy of the whole vector.
+    if (few_keys && (sorted.dtype() != Type || !sorted.is_contiguous())) {
+      ranks = search_by_blocks(sorted, keys, options);
+      return;
+    }
+    ranks = empty(keys.shape(), int64, where);
     (options.side == side::right ? search_all<T, true> : search_all<T, false>)(packed(sorted, Type),
                                                                                packed(keys, Type), ranks);
   });

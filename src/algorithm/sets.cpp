@@ -30,17 +30,18 @@ array contains(const array& sorted, const array& x) {
   return take(sorted, searchsorted(sorted, x), {.mode = trusted}) == x;
 }
 
-/// Two inputs as sorted vectors of their common type.
+/// Two inputs as sorted vectors, of their common type unless they keep their own.
 struct sorted_inputs {
   array a;
   array b;
 
-  sorted_inputs(const char* operation, const array& first, const array& second, const set_options& options) {
+  sorted_inputs(const char* operation, const array& first, const array& second, const set_options& options,
+                bool keep_types = false) {
     common_device(operation, {first, second});
     const dtype type = result_type(first.dtype(), second.dtype());
     require_ordered(operation, type);
     const auto prepared = [&](const array& x) {
-      const array vector = flattened(as_type(x, type));
+      const array vector = flattened(keep_types ? x : as_type(x, type));
       return options.assume_sorted ? vector : sort(vector);
     };
     a = prepared(first);
@@ -95,7 +96,7 @@ array intersect1d(const array& a, const array& b, const set_options& options) {
 }
 
 array setdiff1d(const array& a, const array& b, const set_options& options) {
-  const sorted_inputs both("setdiff1d", a, b, options);
+  const sorted_inputs both("setdiff1d", a, b, options, true);
   return without(both.a, both.b);
 }
 

@@ -105,18 +105,18 @@ TEST_P(SortedSets, SetOperationsAgreeWithTheStandardLibrary) {
     const integers b = draw_integers(n, -2000, 2000, 2);
     const std::set<std::int64_t> in_a(a.begin(), a.end());
     const std::set<std::int64_t> in_b(b.begin(), b.end());
-    const auto expected = [&](bool (*keep)(bool, bool)) {
+    const auto expected = [&](bool (*keep)(bool, bool), ig::dtype type = ig::float32) {
       integers values;
       for (int value = -2000; value < 2000; ++value) {
         if (keep(in_a.contains(value), in_b.contains(value))) values.push_back(value);
       }
-      return host_of(values, ig::float32, {values.size()});
+      return host_of(values, type, {values.size()});
     };
     const ig::array x = ig::asarray(a, ig::int16);
     const ig::array y = ig::asarray(b, ig::float32);
     EXPECT_TRUE(matches(ig::union1d(x, y), expected([](bool p, bool q) { return p || q; })));
     EXPECT_TRUE(matches(ig::intersect1d(x, y), expected([](bool p, bool q) { return p && q; })));
-    EXPECT_TRUE(matches(ig::setdiff1d(x, y), expected([](bool p, bool q) { return p && !q; })));
+    EXPECT_TRUE(matches(ig::setdiff1d(x, y), expected([](bool p, bool q) { return p && !q; }, ig::int16)));
     EXPECT_TRUE(matches(ig::setxor1d(ig::sort(x), ig::sort(y), {.assume_sorted = true}),
                         expected([](bool p, bool q) { return p != q; })));
     EXPECT_TRUE(matches(ig::isin(x, y), tabulate(ig::boolean, {m}, [&](std::int64_t i) {
@@ -132,6 +132,37 @@ TEST_P(SortedSets, RefusesBadArguments) {
   EXPECT_FAILS(type, "searchsorted", ig::searchsorted(z, 1));
   EXPECT_FAILS(type, "unique", ig::unique(z));
   EXPECT_FAILS(type, "union1d", ig::union1d(ig::ones({2}), z));
+}
+
+TEST_P(SortedSets, CompareUnsignedWithSignedExactly) {
+  constexpr std::int64_t big = std::int64_t{1} << 60;
+  const ig::array with_sign = ig::asarray(integers{-1, big, big + 2});
+  const ig::array without_sign =
+      ig::asarray(std::vector<std::uint64_t>{big + 1, big + 2, big + 3, UINT64_MAX});
+  EXPECT_TRUE(holds(ig::searchsorted(without_sign, with_sign), {0, 0, 1}));
+  EXPECT_TRUE(holds(ig::searchsorted(with_sign, without_sign, {.side = ig::side::right}), {2, 3, 3, 3}));
+  EXPECT_TRUE(holds(ig::isin(with_sign, without_sign), {0, 0, 1}));
+  EXPECT_TRUE(holds(ig::isin(without_sign, with_sign), {0, 1, 0, 0}));
+  EXPECT_EQ(integers_of(ig::setdiff1d(with_sign, without_sign)), (integers{-1, big}));
+}
+
+TEST_P(SortedSets, AFewSearchesDoNotCopyALongVector) {
+  // Each number below `top` three times, and then NaNs.
+  constexpr std::int64_t top = 700'001;
+  constexpr std::int64_t size = 3 * top + 100;
+  const ig::array numbers = ig::floor_divide(ig::arange(size), 3).astype(ig::float32);
+  const ig::array sorted = ig::where(numbers < top, numbers, quiet_nan);
+  const ig::array keys = ig::asarray({-1.0, 0.0, 21.0, 21.0 + 1e-12, top - 1.0, infinity, quiet_nan});
+  ig::eval(sorted);
+  const std::int64_t before = ig::counters().bytes_written;
+  EXPECT_EQ(integers_of(ig::searchsorted(sorted, keys)),
+            (integers{0, 0, 63, 66, 3 * top - 3, 3 * top, 3 * top}));
+  EXPECT_EQ(integers_of(ig::searchsorted(sorted, keys, {.side = ig::side::right})),
+            (integers{0, 3, 66, 66, 3 * top, 3 * top, size}));
+  EXPECT_LT(ig::counters().bytes_written - before, size);
+  const ig::array evens = ig::arange(1 << 22)(ig::slice(0, ig::none, 2));
+  EXPECT_TRUE(has(ig::searchsorted(evens, 1001), {}, {501}));
+  EXPECT_TRUE(has(ig::searchsorted(evens, 1 << 23), {}, {1 << 21}));
 }
 
 }  // namespace
