@@ -107,8 +107,13 @@ void accumulate_lines(const array& target, const array& indices, const array& va
   const bool fixed_point = inexact && deterministic;
   if ((fixed_point || !in_place) && indices.shape(1) < target.shape(1) / 4) {
     // Add to copies of just the named elements, each held by the last entry that names it.
-    const last_entries winners(indices, target.shape(1), mode, false);
     const array named = gather_lines(target, indices, mode);
+    if (is_sparse_in(indices, target.shape(1))) {
+      const array last = last_entries_by_sorting(indices, target.shape(1), mode);
+      accumulate_lines(named, last, values, index_mode::clip, deterministic);
+      return scatter_lines(target, indices, gather_lines(named, last, index_mode::clip), mode);
+    }
+    const last_entries winners(indices, target.shape(1), mode, false);
     accumulate_lines(named, gather_lines(winners.entries, indices, mode), values, index_mode::clip,
                      deterministic);
     return scatter_lines(target, indices, named, mode, &winners);

@@ -2,9 +2,11 @@
 
 #include "algorithm/arguments.hpp"
 #include "core/fail.hpp"
+#include "ingot/algorithm.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/reduction.hpp"
+#include "ingot/sort.hpp"
 #include "parallel/step.hpp"
 
 namespace ingot::detail::algorithm {
@@ -125,6 +127,18 @@ last_entries::last_entries(const array& indices, std::int64_t length, index_mode
   });
 }
 
+bool is_sparse_in(const array& indices, std::int64_t length) {
+  return indices.size() == indices.shape(1) && length >= (1 << 24) && indices.size() < length / 1024;
+}
+
+array last_entries_by_sorting(const array& indices, std::int64_t length, index_mode mode) {
+  const array wide = as_type(flattened(indices), int64);
+  const array positions = mode == index_mode::clip ? clip(wide, 0, length - 1) : wide % length;
+  const auto [sorted, entries] = sort_by_key(positions, arange(indices.size(), int64, indices.device()));
+  const array last = searchsorted(sorted, positions, {.side = side::right}) - 1;
+  return reshape(take(entries, last, {.mode = index_mode::clip}), indices.shape());
+}
+
 void scatter_lines(const array& target, const array& indices, const array& values, index_mode mode,
                    const last_entries* winners) {
   scatter_with(target, indices, values, mode, winners, default_grain);
@@ -136,8 +150,12 @@ void scatter_lines_in_order(const array& target, const array& indices, const arr
   if (!target.device().is_gpu() && (alone_is_faster || values.size() <= default_grain)) {
     return scatter_with(target, indices, values, mode, nullptr, INT64_MAX);
   }
-  // Marks pay unless most positions repeat, or there are so many that clearing them is the cost.
   const std::int64_t length = target.shape(1);
+  if (is_sparse_in(indices, length)) {
+    const array last = last_entries_by_sorting(indices, length, mode);
+    return scatter_lines(target, indices, gather_lines(values, last, index_mode::clip), mode);
+  }
+  // Marks pay unless most positions repeat, or there are so many that clearing them is the cost.
   const last_entries winners(indices, length, mode,
                              indices.shape(1) <= length && length / 1024 <= indices.shape(1));
   scatter_lines(target, indices, values, mode, &winners);

@@ -27,6 +27,11 @@ struct last_entries {
   std::optional<array> marks;
 };
 
+/// Whether last_entries, which has room for the whole axis, would be far larger than the job.
+bool is_sparse_in(const array& indices, std::int64_t length);
+/// For each of such indices, the last entry that names the same position. It sorts them.
+array last_entries_by_sorting(const array& indices, std::int64_t length, index_mode mode);
+
 /// Lets each entry write, or only the winners. The target shares no memory with the rest.
 void scatter_lines(const array& target, const array& indices, const array& values, index_mode mode,
                    const last_entries* winners = nullptr);

@@ -87,7 +87,24 @@ struct picked_axes {
     return spliced(view.shape(), first, count, {checked_size(operation, lengths(first, count), boolean)});
   }
 
-  /// What all the picks select together, as positions along that one axis.
+  /// Whether single elements are picked from a view that may not merge without a copy. Its memory is then
+  /// indexed in its place.
+  bool by_address() const {
+    return count > 1 && count == view.ndim() && view.size() > 0 && !view.is_contiguous() &&
+           std::none_of(picks.begin(), picks.end(), is_mask);
+  }
+
+  /// How many elements of memory lie between the view's first and its lowest (-1) or highest (1).
+  std::int64_t reach(int direction) const {
+    std::int64_t elements = 0;
+    for (int axis = 0; axis < view.ndim(); ++axis)
+      elements += (view.shape(axis) - 1) * std::max<std::int64_t>(direction * view.strides()[axis], 0);
+    return elements;
+  }
+
+  array memory() const { return as_strided(view, {reach(-1) + reach(1) + 1}, {1}, -reach(-1)); }
+
+  /// What all the picks select together, as positions along that one axis, or in memory().
   array positions() const {
     array all;
     int axis = first;
@@ -103,7 +120,12 @@ struct picked_axes {
         own = where(own < 0, own + length, own);
       }
       if (&each != picks.data()) broadcast(operation, all.shape(), own.shape());
-      all = &each == picks.data() ? own : all * length + own;
+      if (by_address()) {
+        own = own * view.strides()[axis];
+        all = &each == picks.data() ? own + reach(-1) : all + own;
+      } else {
+        all = &each == picks.data() ? own : all * length + own;
+      }
       axis += axes_of(each);
     }
     return all;
@@ -145,6 +167,7 @@ class selected_elements {
     if (is_uniform(given))
       return write_where(values_for(operation, axes_.view, trailing_shape(), std::move(given)));
     earlier_.reset();
+    if (axes_.by_address()) return plan(axes_.memory()).write(std::move(given), write_rule::replace, true);
     write_reshaped(axes_.view, axes_.merged_shape(), [&](const array& merged) {
       plan(merged).write(std::move(given), write_rule::replace, !by_one_mask());
     });
@@ -194,7 +217,7 @@ class selected_elements {
 
   array read(const array& view) {
     if (by_one_mask() && axes_.count == view.ndim()) return compaction(operation, mask()).selected(view);
-    return plan(reshape(view, axes_.merged_shape())).read();
+    return plan(axes_.by_address() ? axes_.memory() : reshape(view, axes_.merged_shape())).read();
   }
 
   picked_axes axes_;

@@ -52,6 +52,44 @@ TEST_P(IndexArrays, EveryType) {
   for (const ig::dtype type : ig::all_dtypes) check_indexing(type, {3, 9, 4}, 1, 13, layout::contiguous);
 }
 
+TEST_P(IndexArrays, AFewWritesNeedNoTableOfALongAxis) {
+  constexpr std::int64_t length = 1 << 24;
+  const ig::array x = ig::zeros({length}, ig::int8);
+  const ig::array indices = ig::asarray(integers{5, -1, 5, length - 1, 0});
+  const ig::array values = ig::asarray({1, 2, 4, 8, 16});
+  const auto named = [&] { return ig::take(x, ig::asarray({0, 5, -1})); };
+  ig::eval(x);
+  ig::reset_peak_memory();
+  const std::int64_t before = ig::memory_stats().bytes_in_use;
+  ig::put(x, indices, values);
+  EXPECT_TRUE(holds(named(), {16, 4, 8}));
+  ig::scatter_add(x, indices, values);
+  EXPECT_TRUE(holds(named(), {32, 9, 18}));
+  ig::scatter_add(x, indices, values, {.mode = index_mode::clip});
+  EXPECT_TRUE(holds(named(), {50, 14, 26}));
+  EXPECT_LT(ig::memory_stats().peak_bytes_in_use - before, length);
+  EXPECT_TRUE(holds(ig::count_nonzero(x), {3}));
+}
+
+TEST_P(IndexArrays, CoordinatesDoNotCopyAStridedView) {
+  const ig::array whole = ig::reshape(ig::arange(1'000'000), {1000, 1000});
+  // Element (i, j) is 1000 * (999 - j) + 1 + i.
+  const ig::array view = ig::transpose(ig::flip(whole, 0)(slice(), slice(1, -1)));
+  const ig::array i = ig::asarray({0, -1, 0});
+  const ig::array j = ig::asarray({-1, 0, 999});
+  ig::eval(whole);
+  ig::reset_peak_memory();
+  const std::int64_t before = ig::memory_stats().bytes_in_use;
+  EXPECT_TRUE(holds(view(i, j), {1, 999'998, 1}));
+  view(i, j) += ig::asarray({10, 20, 30});
+  EXPECT_LT(ig::memory_stats().peak_bytes_in_use - before, whole.size());
+  EXPECT_TRUE(holds(whole(ig::asarray({0, 0, 999}), ig::asarray({0, 1, 998})), {0, 31, 1'000'018}));
+  EXPECT_FAILS(index, "998", view(i + 998, j) = 0);
+  const ig::array repeated = ig::broadcast_to(whole(1), {2, 1000});
+  EXPECT_TRUE(holds(repeated(i, j), {1999, 1000, 1999}));
+  EXPECT_THROW(repeated(i, j) = 0, ig::error);
+}
+
 TEST_P(IndexArrays, EveryWidthOfVector) {
   for (const ig::dtype type : one_of_each_width)
     check_indexing(type, {100}, 0, 333, layout::offset, ig::int32);
