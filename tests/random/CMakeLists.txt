@@ -13,3 +13,6 @@ add_dependencies(ingot_sobol_points ingot_modules)
 add_dependencies(ingot_tests ingot_sobol_points)
 
 ingot_add_python_test(SciPy.AgreesOnSobolPoints scipy scipy_test.py ingot_sobol_points)
+
+# It includes the samplers' header, whose loops carry OpenMP's simd directive.
+set_source_files_properties(discrete_test.cpp TARGET_DIRECTORY ingot_tests PROPERTIES COMPILE_OPTIONS -fopenmp-simd)

@@ -1,3 +1,4 @@
+#include "fusion/kernel/sampling_ops.hpp"
 #include "statistics.hpp"
 
 namespace ingot_test {
@@ -108,6 +109,22 @@ TEST_P(Poisson, FitsOnBothSidesOfEachChangeOfMethod) {
   }
   EXPECT_TRUE(holds(rng.poisson(0, {3}), {0, 0, 0}));
   EXPECT_EQ(rng.poisson(1, {3}).dtype(), ig::int64);
+}
+
+// Above the hat, counts come too seldom. Under the squeeze, which only a GPU takes, the devices disagree.
+TEST(PoissonRejection, TheDistributionLiesBetweenTheSqueezeAndTheHat) {
+  int above_hat = 0;
+  int under_squeeze = 0;
+  for (double mean = 10; mean < 1e15; mean *= mean < 100 ? 1.005 : 1.5) {
+    const double squeeze = 0.9277 - 3.6224 / (0.931 + 2.53 * std::sqrt(mean) - 2);
+    for (int step = -999; step <= 999; ++step) {
+      const double u = step / 2000.0;
+      if (ig::kernel::poisson_at(mean, u, 1) >= 0) ++above_hat;
+      if (std::abs(u) <= 0.43 && ig::kernel::poisson_at(mean, u, squeeze) < 0) ++under_squeeze;
+    }
+  }
+  EXPECT_EQ(above_hat, 0);
+  EXPECT_EQ(under_squeeze, 0);
 }
 
 TEST_P(Poisson, AHugeMeanKeepsItsSpreadAndItsLastDigits) {

@@ -78,15 +78,14 @@ INGOT_FN bool under_poisson(f64 height, f64 count, f64 mean) {
   return 0.25 * minus_two_log(scaled * scaled * (6.283185307179586 * n)) >= deviance + series;
 }
 
-/// One try of Hörmann's transformed rejection (PTRS, 1993): a count, or -1.
-INGOT_FN f64 try_poisson(f64 mean, u64 key, u64 turn) {
-  const f64 u = open_uniform(retry_word(key, 2 * turn)) - 0.5;
-  const f64 v = open_uniform(retry_word(key, 2 * turn + 1));
+/// Hörmann's transformed rejection (PTRS, 1993) at u in (-0.5, 0.5) and v in (0, 1): a count, or -1.
+INGOT_FN f64 poisson_at(f64 mean, f64 u, f64 v) {
   const f64 b = 0.931 + 2.53 * libm::sqrt(mean);
   const f64 a = -0.059 + 0.02483 * b;
   const f64 per_edge = 1 / (0.5 - libm::fabs(u));
   const f64 whole = libm::floor(mean);
-  const f64 count = whole + libm::floor((2 * a * per_edge + b) * u + (mean - whole + 0.43));
+  // With the usual shift of 0.43, the distribution crosses the hat and the squeeze at some means.
+  const f64 count = whole + libm::floor((2 * a * per_edge + b) * u + (mean - whole + 0.445));
 #ifdef __CUDACC_RTC__
   // The squeeze only saves work, and only where a branch is cheap.
   if (libm::fabs(u) <= 0.43 && (0.9277 - v) * (b - 2) >= 3.6224) return count;
@@ -95,6 +94,11 @@ INGOT_FN f64 try_poisson(f64 mean, u64 key, u64 turn) {
   // This far out no count has a chance, and the test would leave the range of float64.
   const bool plausible = (count >= 0) & (count < 64 * mean);
   return select(plausible & under_poisson(height, count, mean), count, -1.0);
+}
+
+INGOT_FN f64 try_poisson(f64 mean, u64 key, u64 turn) {
+  return poisson_at(mean, open_uniform(retry_word(key, 2 * turn)) - 0.5,
+                    open_uniform(retry_word(key, 2 * turn + 1)));
 }
 
 /// Counts for N lanes in step, which the host compiler vectorises. No lane's result depends on another's.
