@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/recorder.hpp"
 #include "core/shape.hpp"
 #include "ingot/algorithm.hpp"
 #include "ingot/creation.hpp"
@@ -66,6 +67,19 @@ array slices_at(const array& x, const array& indices, int axis) {
   return take(x, indices, {.axis = axis, .mode = index_mode::clip});
 }
 
+/// What `draw` returns. If a step after its bits fails, as for want of memory, `offset` goes back.
+template <class Function>
+array all_or_nothing(std::uint64_t& offset, Function draw) {
+  const std::uint64_t before = offset;
+  try {
+    return draw();
+  } catch (...) {
+    // A recording has already counted those blocks into each replay.
+    if (recorder::active() == nullptr) offset = before;
+    throw;
+  }
+}
+
 }  // namespace
 
 array generator::shuffled(const char* operation, std::int64_t n, device where) {
@@ -74,12 +88,13 @@ array generator::shuffled(const char* operation, std::int64_t n, device where) {
 
 array generator::permutation(std::int64_t n, device where) {
   require_count("permutation", n);
-  return shuffled("permutation", n, where);
+  return all_or_nothing(offset_, [&] { return shuffled("permutation", n, where); });
 }
 
 array generator::permutation(const array& x, int axis) {
   axis = normalize_axis("permutation", axis, x.ndim());
-  return slices_at(x, shuffled("permutation", x.shape(axis), x.device()), axis);
+  return all_or_nothing(
+      offset_, [&] { return slices_at(x, shuffled("permutation", x.shape(axis), x.device()), axis); });
 }
 
 array generator::chosen(std::int64_t n, const dims& shape, const choice_options& options, device where) {
@@ -114,12 +129,14 @@ array generator::chosen(std::int64_t n, const dims& shape, const choice_options&
 
 array generator::choice(std::int64_t n, const dims& shape, const choice_options& options) {
   require_count("choice", n);
-  return chosen(n, shape, options, options.weights ? options.weights->device() : default_device());
+  const device where = options.weights ? options.weights->device() : default_device();
+  return all_or_nothing(offset_, [&] { return chosen(n, shape, options, where); });
 }
 
 array generator::choice(const array& x, const dims& shape, const choice_options& options) {
   const int axis = normalize_axis("choice", options.axis, x.ndim());
-  return slices_at(x, chosen(x.shape(axis), shape, options, x.device()), axis);
+  return all_or_nothing(
+      offset_, [&] { return slices_at(x, chosen(x.shape(axis), shape, options, x.device()), axis); });
 }
 
 }  // namespace ingot::random

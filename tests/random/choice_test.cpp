@@ -155,5 +155,12 @@ TEST_P(Choice, BadArgumentsUseNoBits) {
   EXPECT_EQ(rng.offset(), 0U);
 }
 
+TEST_P(Choice, AResultTooLargeUsesNoBits) {
+  generator rng(1);
+  const ig::array wide = ig::broadcast_to(ig::ones({1}), {4, std::int64_t{1} << 50});
+  EXPECT_FAILS(size, "too large", rng.choice(wide, {1 << 20}));
+  EXPECT_EQ(rng.offset(), 0U);
+}
+
 }  // namespace
 }  // namespace ingot_test
