@@ -137,6 +137,13 @@ array pow(operand base, operand exponent) {
     // One rounding, at a fraction of the cost.
     if (power == 2) return call_as("pow", opcode::multiply, type, base, base);
     if (power == -1) return call_as("pow", opcode::divide, type, operand(1), std::move(base));
+    // An odd exponent that the base's type rounded to an even one would lose the result's sign.
+    if (is_floating(type) && is_exact(type_of(exponent)) && std::abs(power) > 256) {
+      const dtype wide = std::abs(power) > 0x1p24 ? float64 : arithmetic_type(type);
+      if (wide != type) {
+        return composed([&] { return call_as("pow", opcode::pow, wide, base, exponent).astype(type); });
+      }
+    }
   }
   return call(opcode::pow, base, exponent);
 }
@@ -210,7 +217,9 @@ array isclose(operand a, operand b, const isclose_options& options) {
     const array x = read(a);
     const array y = read(b);
     const array gap = abs(call_as("isclose", opcode::subtract, type, operand(x), operand(y)));
-    const array close = ((gap <= options.atol + options.rtol * abs(y)) & isfinite(y)) | (x == y);
+    // Scaled first, since the modulus of a finite complex number can overflow.
+    const array tolerance = options.atol + abs(options.rtol * y);
+    const array close = ((gap <= tolerance) & isfinite(x) & isfinite(y)) | (x == y);
     return options.equal_nan ? close | (isnan(x) & isnan(y)) : close;
   });
 }

@@ -108,6 +108,23 @@ TEST_P(MathValues, PowersWithWholeExponents) {
   EXPECT_TRUE(holds(ig::pow(0 * z, 2.5), {0, 0}));
 }
 
+TEST_P(MathValues, AWholeExponentIsNotRoundedToTheBasesType) {
+  const ig::array x = ig::asarray({-1.0, 1.0});
+  for (const ig::dtype type : {ig::bfloat16, ig::float16, ig::float32}) {
+    for (const int exponent : {257, -2049, (1 << 24) + 1}) {
+      const ig::array power = ig::pow(x.astype(type), exponent);
+      EXPECT_EQ(power.dtype(), type);
+      EXPECT_TRUE(holds(power, {-1, 1})) << type << " to the " << exponent;
+    }
+  }
+}
+
+TEST_P(MathValues, AToleranceThatOverflowsMakesNothingClose) {
+  EXPECT_TRUE(holds(ig::isclose(ig::asarray({infinity, 0.0}), 1e308, {.rtol = 2}), {0, 1}));
+  const std::complex far(3e38F, 3e38F);
+  EXPECT_TRUE(holds(ig::isclose(ig::asarray({far * 0.0F, far * 0.999999F}), far), {0, 1}));
+}
+
 TEST_P(MathValues, Closeness) {
   const ig::array a = ig::asarray({1.0, 1.0, 1e-9, infinity, infinity, 1.0, nan});
   const ig::array b = ig::asarray({1 + 9e-6, 1 + 2e-5, 0.0, infinity, -infinity, infinity, nan});
