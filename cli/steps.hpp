@@ -12,9 +12,11 @@ struct step {
 
 // Each step is one file in steps/, and one row here.
 void price_options(report& out);
+void find_quantiles(report& out);
 
 inline constexpr step demo_steps[] = {
     {"options", price_options},
+    {"quantiles", find_quantiles},
 };
 
 }  // namespace ingot::cli

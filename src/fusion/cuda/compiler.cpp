@@ -16,7 +16,8 @@ void check(nvrtcResult status) {
 }
 
 std::vector<std::string> options_for(math_mode mode, int architecture) {
-  // --minimal leaves out built-in headers, and NVRTC's own cache would only repeat ours.
+  // --minimal leaves out built-in headers, and NVRTC's own cache would only repeat ours; with it on,
+  // flush-to-zero kernels have given wrong results.
   // Without contraction, each operation rounds as it would alone.
   return {fmt::format("--gpu-architecture=sm_{}", architecture),
           "--std=c++17",
