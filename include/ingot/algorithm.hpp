@@ -10,7 +10,8 @@ namespace ingot {
 
 /// A function from an array to an array, such as [](auto x) { return x > 0; }.
 template <class Function>
-concept array_function = !std::is_convertible_v<Function, array> && requires(Function function, const array& x) {
+concept array_function =
+    !std::is_convertible_v<Function, array> && requires(Function function, const array& x) {
   { function(x) } -> std::convertible_to<array>;
 };
 
@@ -33,17 +34,27 @@ INGOT_API array count_if(const array& x, const array& mask);
 INGOT_API array count(const array& x, operand value);
 
 template <array_function Predicate>
-array copy_if(const array& x, Predicate passes) { return copy_if(x, array(passes(x))); }
+array copy_if(const array& x, Predicate passes) {
+  return copy_if(x, array(passes(x)));
+}
 template <array_function Predicate>
-partition_result stable_partition(const array& x, Predicate passes) { return stable_partition(x, array(passes(x))); }
+partition_result stable_partition(const array& x, Predicate passes) {
+  return stable_partition(x, array(passes(x)));
+}
 template <array_function Predicate>
-array find_if(const array& x, Predicate passes) { return find_if(x, array(passes(x))); }
+array find_if(const array& x, Predicate passes) {
+  return find_if(x, array(passes(x)));
+}
 template <array_function Predicate>
-array count_if(const array& x, Predicate passes) { return count_if(x, array(passes(x))); }
+array count_if(const array& x, Predicate passes) {
+  return count_if(x, array(passes(x)));
+}
 
 /// function(x), which fuses like any expression: sum(transform(x, f)) is one kernel.
 template <array_function Function>
-array transform(const array& x, Function function) { return function(x); }
+array transform(const array& x, Function function) {
+  return function(x);
+}
 
 /// Which end of a run of equal elements a search gives.
 enum class side : std::uint8_t { left, right };

@@ -40,8 +40,10 @@ struct histogram_result {
 };
 
 /// Counts x's elements in equal bins. NaN, and what is out of range, is left out.
-INGOT_API histogram_result histogram(const array& x, std::int64_t bins = 10, const histogram_options& options = {});
+INGOT_API histogram_result histogram(const array& x, std::int64_t bins = 10,
+                                     const histogram_options& options = {});
 /// The same between the given edges, which must not decrease.
-INGOT_API histogram_result histogram(const array& x, const array& edges, const histogram_options& options = {});
+INGOT_API histogram_result histogram(const array& x, const array& edges,
+                                     const histogram_options& options = {});
 
 }  // namespace ingot

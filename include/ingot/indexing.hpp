@@ -36,11 +36,15 @@ struct put_options {
 };
 
 /// Writes `values` to the elements that take() would read. A repeated index keeps its last value.
-INGOT_API void put(const array& target, const array& indices, operand values, const put_options& options = {});
-INGOT_API void put_along_axis(const array& target, const array& indices, operand values, const put_options& options = {});
+INGOT_API void put(const array& target, const array& indices, operand values,
+                   const put_options& options = {});
+INGOT_API void put_along_axis(const array& target, const array& indices, operand values,
+                              const put_options& options = {});
 /// Adds `values` to those elements. A repeated index gets all of its values.
-INGOT_API void scatter_add(const array& target, const array& indices, operand values, const put_options& options = {});
-INGOT_API void scatter_add_along_axis(const array& target, const array& indices, operand values, const put_options& options = {});
+INGOT_API void scatter_add(const array& target, const array& indices, operand values,
+                           const put_options& options = {});
+INGOT_API void scatter_add_along_axis(const array& target, const array& indices, operand values,
+                                      const put_options& options = {});
 
 /// The int64 coordinates of the elements that are not zero, in row-major order: one vector for each axis.
 INGOT_API std::vector<array> nonzero(const array& x);

@@ -39,6 +39,7 @@ struct reduce_by_key_result {
 };
 
 /// One key and one total for each run of equal neighbours in `keys`. Both are vectors of one length.
-INGOT_API reduce_by_key_result reduce_by_key(const array& keys, const array& values, combine how = combine::sum);
+INGOT_API reduce_by_key_result reduce_by_key(const array& keys, const array& values,
+                                             combine how = combine::sum);
 
 }  // namespace ingot

@@ -61,14 +61,22 @@ class INGOT_API array::selection {
   ingot::device device() const { return values().device(); }
   array astype(ingot::dtype type) const { return values().astype(type); }
   array copy() const { return values().copy(); }
-  array to(ingot::device where, const transfer_options& options = {}) const { return values().to(where, options); }
+  array to(ingot::device where, const transfer_options& options = {}) const {
+    return values().to(where, options);
+  }
   template <element T>
-  T item() const { return values().item<T>(); }
+  T item() const {
+    return values().item<T>();
+  }
   template <element T>
-  std::vector<T> to_vector() const { return values().to_vector<T>(); }
+  std::vector<T> to_vector() const {
+    return values().to_vector<T>();
+  }
   /// A plain array, so that a(mask)(0) = x, which would write to a copy, does not compile.
   template <class... Subscripts>
-  array operator()(Subscripts&&... subscripts) const { return values()(std::forward<Subscripts>(subscripts)...); }
+  array operator()(Subscripts&&... subscripts) const {
+    return values()(std::forward<Subscripts>(subscripts)...);
+  }
 
  private:
   const array& values() const;
@@ -77,8 +85,8 @@ class INGOT_API array::selection {
 };
 
 template <class... Subscripts>
-requires detail::has_index_array<Subscripts...>
-array::selection array::operator()(Subscripts&&... subscripts) const {
+requires detail::has_index_array<Subscripts...> array::selection array::operator()(
+    Subscripts&&... subscripts) const {
   detail::selector list[] = {detail::selector(std::forward<Subscripts>(subscripts))...};
   return {*this, list};
 }

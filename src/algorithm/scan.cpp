@@ -1,6 +1,7 @@
 #include "ingot/scan.hpp"
 
 #include "algorithm/arguments.hpp"
+#include "algorithm/running_product.hpp"
 #include "algorithm/runs.hpp"
 #include "algorithm/scan_lines.hpp"
 #include "core/fail.hpp"
@@ -36,7 +37,9 @@ array scan(const char* operation, combine how, const array& x, const scan_option
   if (options.initial) check_number(operation, *options.initial, type);
   const scan_job job{how, type, options.initial.value_or(identity_of(how, type)),
                      options.exclusive || options.include_initial, options.include_initial};
-  const array totals = scan_lines(reshape(x, around(x.shape(), axis)), job);
+  const array lines = reshape(x, around(x.shape(), axis));
+  const array totals =
+      how == combine::prod && is_floating(type) ? running_product(lines, job) : scan_lines(lines, job);
   return reshape(totals, spliced(x.shape(), axis, 1, {totals.shape(1)}));
 }
 

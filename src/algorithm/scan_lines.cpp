@@ -34,7 +34,7 @@ void with_reducer_of(combine how, Function function) {
   if (how <= combine::prod) {
     // Sums and products wrap, so one code serves both signs.
     using U = kernel::choose<kernel::same<T, kernel::u64>, kernel::i64, T>;
-    if (how == combine::prod) return function(reducer::prod<U>());
+    if (how == combine::prod) return function(reducer::plain_prod<U>());
     return function(kernel::choose<kernel::same<T, float>, wide_sum, reducer::sum<U>>());
   }
   if constexpr (!kernel::is_complex<T>) {
@@ -99,8 +99,8 @@ array scan_chunks(const array& x, const scan_job& job) {
   const dims& shape = x.shape();
   const bool in_bands = !x.device().is_gpu() && shape[2] > 1;
   const std::int64_t bands = in_bands ? divide_up(shape[2], cpu_band) : shape[2];
-  // A chunk's own product can overflow or vanish where the running product does not. A GPU has to risk that.
-  const bool whole_lines = job.how == combine::prod && accumulator > uint64 && !x.device().is_gpu();
+  // Complex products are not rescaled as real ones are, so the CPU at least takes them in order.
+  const bool whole_lines = job.how == combine::prod && is_complex(accumulator) && !x.device().is_gpu();
   const std::int64_t chunk_length =
       whole_lines ? shape[1] : chunk_length_for(shape, bands, x.device().is_gpu());
   const std::int64_t chunks = divide_up(shape[1], chunk_length);
@@ -142,7 +142,7 @@ array scan_chunks(const array& x, const scan_job& job) {
 }  // namespace
 
 std::string tile_scan_source(combine how, dtype from, dtype to, restart when) {
-  constexpr const char* operations[] = {"plain_sum", "prod", "min", "max"};
+  constexpr const char* operations[] = {"plain_sum", "plain_prod", "min", "max"};
   const std::string type =
       fmt::format("algorithm::tile_scan<reducer::{}<{}>, {}, {}, algorithm::restart({})>",
                   operations[static_cast<int>(how)], kernel::source_name(accumulator_for(how, to)),

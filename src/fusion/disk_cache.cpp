@@ -28,9 +28,9 @@ std::string first_line(std::string_view key, std::string_view code) {
 
 }  // namespace
 
-disk_cache::disk_cache(fs::path folder, std::uintmax_t byte_limit) : byte_limit_(byte_limit) {
+disk_cache::disk_cache(const fs::path& folder, std::uintmax_t byte_limit) : byte_limit_(byte_limit) {
   std::error_code ignored;
-  if (!folder.empty()) folder_ = fs::absolute(std::move(folder), ignored);
+  if (!folder.empty()) folder_ = fs::absolute(folder, ignored);
 }
 
 disk_cache disk_cache::for_user() {

@@ -14,7 +14,7 @@ namespace ingot::detail {
 /// clash of names is a miss. Nothing here throws: a folder that cannot be used costs only speed.
 class INGOT_API disk_cache {
  public:
-  disk_cache(std::filesystem::path folder, std::uintmax_t byte_limit);
+  disk_cache(const std::filesystem::path& folder, std::uintmax_t byte_limit);
 
   /// In INGOT_CACHE_DIR, else in the user's cache folder.
   static disk_cache for_user();

@@ -48,6 +48,31 @@ TEST_P(Scans, SumsAndProductsOfEveryType) {
   }
 }
 
+TEST_P(Scans, ProductsLeaveTheRangeOnlyWhereTheirValuesDo) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const int step = type == ig::float32 ? 100 : 1000;
+    const double up = std::ldexp(1.0, step);
+    // Far down, then up twice and down twice over and over, so that many stretches overflow or vanish.
+    const ig::array x = ig::tile(ig::asarray({1 / up, up, up, 1 / up}, type), {50'000});
+    const ig::array expected = ig::tile(ig::asarray({1 / up, 1.0, up, 1.0}, type), {50'000});
+    EXPECT_TRUE(ig::all(ig::cumulative_prod(x) == expected).item<bool>());
+    EXPECT_TRUE(holds(ig::prod(x), {1}));
+
+    const ig::array beyond = ig::asarray({up, -up, 1 / up, 0.0, infinity}, type);
+    EXPECT_TRUE(holds(ig::cumulative_prod(beyond), {up, -infinity, -up, 0, quiet_nan}));
+    EXPECT_TRUE(holds(ig::cumulative_prod(beyond, {.exclusive = true, .initial = 2}),
+                      {2, 2 * up, -infinity, -2 * up, 0}));
+
+    ig::array growth = ig::full({200'000}, 1.01, type);
+    EXPECT_TRUE(holds(ig::prod(growth), {infinity}));
+    growth(0) = 0;
+    EXPECT_FALSE(ig::any(ig::cumulative_prod(growth)).item<bool>());
+    EXPECT_TRUE(holds(ig::prod(growth), {0}));
+  }
+  const float tiny = std::numeric_limits<float>::denorm_min();
+  EXPECT_TRUE(holds(ig::prod(ig::asarray({tiny, 0x1p100F, tiny, 0x1p100F, 0x1p99F})), {2}));
+}
+
 TEST_P(Scans, ExtremesOfEveryOrderedType) {
   for (const ig::dtype type : types_where([](ig::dtype each) { return !ig::is_complex(each); })) {
     for (const int axis : {0, 1}) {

@@ -23,7 +23,7 @@ ORDERS: Final = ("C", "F")
 
 def npy_bytes(x: Array, version: tuple[int, int] | None = None) -> bytes:
     buffer = io.BytesIO()
-    np.lib.format.write_array(buffer, x, version)
+    np.lib.format.write_array(buffer, x, version)  # type: ignore[no-untyped-call, unused-ignore]
     return buffer.getvalue()
 
 

@@ -68,7 +68,8 @@ INGOT_FN f32 round_to_odd(T x) {
 /// Truncates toward zero. Values out of range give the nearest end, and NaN gives 0.
 template <class To, class From>
 INGOT_FN To saturate(From x) {
-  constexpr From past_highest = 2 * static_cast<From>(highest_integer<To> / 2 + 1);
+  constexpr To half_range = highest_integer<To> / 2 + 1;
+  constexpr From past_highest = 2 * static_cast<From>(half_range);
   constexpr auto lowest = static_cast<From>(lowest_integer<To>);
   const auto inside = static_cast<To>(x > lowest && x < past_highest ? x : From{0});
   const To below = x <= lowest ? lowest_integer<To> : inside;

@@ -47,7 +47,7 @@ struct plain_sum : plain<plain_sum<T>, T> {
 };
 
 template <class T>
-struct prod : plain<prod<T>, T> {
+struct plain_prod : plain<plain_prod<T>, T> {
   static INGOT_FN T identity() {
     if constexpr (is_complex<T>) {
       return {1, 0};
@@ -57,6 +57,57 @@ struct prod : plain<prod<T>, T> {
   }
   static INGOT_FN T combine(T a, T b) { return op::multiply(a, b); }
 };
+
+/// Keeps exponents apart, so that no partial product overflows or vanishes where the whole does not.
+template <class T>
+struct scaled_prod {
+  using value = T;
+  /// A significand and its exponent.
+  using summary = pack<T, 2>;
+  using state = pack<f64, 2>;
+  using result = T;
+  static constexpr bool indexed = false;
+
+  /// Zeros, infinities and NaN stay as they are.
+  template <class Real>
+  static INGOT_FN pack<Real, 2> split(Real x) {
+    using word = wrapping<Real>;
+    constexpr int fraction_bits = sizeof(Real) == 4 ? 23 : 52;
+    constexpr i32 bias = sizeof(Real) == 4 ? 127 : 1023;
+    const bool small = libm::fabs(x) < Real{0x1p-60};
+    const word bits = bit_cast<word>(x * select(small, Real{0x1p64}, Real{1}));
+    const i32 field = static_cast<i32>(bits >> fraction_bits) & (2 * bias + 1);
+    const i32 exponent = select((field == 0) | (field == 2 * bias + 1), 0, field - bias);
+    return {{bit_cast<Real>(bits - (static_cast<word>(exponent) << fraction_bits)),
+             static_cast<Real>(exponent) - select(small, Real{64}, Real{0})}};
+  }
+
+  static INGOT_FN state identity() { return {{1, 0}}; }
+  template <int N>
+  static INGOT_FN summary summarize(pack<T, N> values) {
+    T exponent = 0;
+    INGOT_UNROLL
+    for (T& x : values.at) {
+      const pack<T, 2> parts = split(x);
+      x = parts.at[0];
+      exponent += parts.at[1];
+    }
+    return {{tree<plain_prod<T>>(values), exponent}};
+  }
+  static INGOT_FN state lift(summary part, int /*count*/, i64 /*first*/, i64 /*step*/) {
+    return {{part.at[0], part.at[1]}};
+  }
+  static INGOT_FN state merge(state a, state b) {
+    const state parts = split(a.at[0] * b.at[0]);
+    return {{parts.at[0], a.at[1] + b.at[1] + parts.at[1]}};
+  }
+  static INGOT_FN T finish(state total, f64 /*divisor*/) {
+    return static_cast<T>(
+        ::ldexp(total.at[0], static_cast<int>(op::minimum(op::maximum(total.at[1], -4096.0), 4096.0))));
+  }
+};
+template <class T>
+using prod = choose<is_float<T>, scaled_prod<T>, plain_prod<T>>;
 
 template <class T, bool Greatest>
 struct extreme : plain<extreme<T, Greatest>, T> {
