@@ -128,7 +128,7 @@ last_entries::last_entries(const array& indices, std::int64_t length, index_mode
 }
 
 bool is_sparse_in(const array& indices, std::int64_t length) {
-  return indices.size() == indices.shape(1) && length >= (1 << 24) && indices.size() < length / 1024;
+  return indices.size() == indices.shape(1) && length >= (1 << 16) && indices.size() < length / 1024;
 }
 
 array last_entries_by_sorting(const array& indices, std::int64_t length, index_mode mode) {
