@@ -33,12 +33,6 @@ std::int64_t job::size() const {
   return product;
 }
 
-int job::cost() const {
-  int total = 0;
-  for (const instruction& step : program) total += info(step.op).cost * (is_complex(step.type) ? 4 : 1);
-  return total;
-}
-
 void job::append_axis() {
   for (accessor& each : accessors) each.strides[rank()] = 0;
   lengths.push_back(1);

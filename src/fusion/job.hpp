@@ -63,6 +63,8 @@ struct job {
   math_mode mode;
   static_vector<std::int64_t, max_axes> lengths;
   static_vector<instruction, max_instructions> program;
+  /// The program's cost for one element, in additions.
+  int cost = 0;
   /// The instruction that gives each output. Output i is accessor i.
   static_vector<std::uint16_t, max_outputs> results;
   static_vector<accessor, max_accessors> accessors;
@@ -80,8 +82,6 @@ struct job {
     return {code.arguments, static_cast<std::size_t>(info(code.op).arity)};
   }
   INGOT_API std::int64_t size() const;
-  /// The program's cost for one element, in additions.
-  INGOT_API int cost() const;
 
   /// Drops axes of length 1, puts the fastest in memory last, and joins those that every accessor can.
   /// At least one axis is left.

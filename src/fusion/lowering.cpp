@@ -44,6 +44,7 @@ lowering::lowering(job& work, const dims& shape, math_mode mode, int root_uses)
   work.functions.clear();
   work.call_arguments.clear();
   work.mode = mode;
+  work.cost = 0;
   for (const std::int64_t length : shape) {
     work.lengths.push_back(length);
     size_ *= length;
@@ -210,6 +211,7 @@ int lowering::apply(opcode op, dtype result, int* arguments, int count) {
 }
 
 int lowering::emit(opcode op, dtype type, int a, int b, int c) {
+  work_.cost += info(op).cost * (is_complex(type) ? 4 : 1);
   return work_.program.push_back(
       {op,
        type,

@@ -21,7 +21,7 @@ constexpr std::int64_t parallel_threshold = 150'000;
 
 bool is_worth_threads(const job& work) {
   const std::int64_t size = work.size();
-  return size > tile_capacity && size >= parallel_threshold / (work.cost() + 1);
+  return size > tile_capacity && size >= parallel_threshold / (work.cost + 1);
 }
 
 /// Calls body(first, end) on each thread's share of [0, count).

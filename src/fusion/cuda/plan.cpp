@@ -64,7 +64,7 @@ int bytes_loaded(const job& work) {
 std::uint8_t choose_unroll(const job& work, int width) {
   const std::int64_t for_memory = ceiling_quotient(bytes_in_flight, width * std::max(bytes_loaded(work), 4));
   return power_below(
-      std::min<std::int64_t>({for_memory, unrolled_cost_limit / (width * (work.cost() + 1)), 8}));
+      std::min<std::int64_t>({for_memory, unrolled_cost_limit / (width * (work.cost + 1)), 8}));
 }
 
 void set_groups(plan& how, const job& work, int axis, int width) {
@@ -186,7 +186,7 @@ void plan_reduction(plan& how, job& work, int multiprocessors) {
   how.form.kept_rank = kept;
   how.form.reducer = work.reduction->kind;
   how.form.position_accessor = work.reduction->position_accessor;
-  how.form.unroll = work.cost() * width <= unrolled_cost_limit ? kernel::reduce_unroll : 1;
+  how.form.unroll = work.cost * width <= unrolled_cost_limit ? kernel::reduce_unroll : 1;
 
   const std::int64_t outputs = product(how, 0, kept);
   const std::int64_t inputs = product(how, kept, work.rank());

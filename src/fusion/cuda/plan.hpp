@@ -49,7 +49,7 @@ struct plan {
 };
 
 /// Whether a program has so much arithmetic that more copies of it would only slow its build.
-inline bool is_long(const job& work) { return work.cost() > 32; }
+inline bool is_long(const job& work) { return work.cost > 32; }
 
 /// Bytes that are equal exactly when two jobs have the same kernel.
 class kernel_key {

@@ -24,7 +24,8 @@ INGOT_FN void set_element(void* values, int i, T value) {
 }
 
 /// The kernel that calls Group::run on each group. A and B are the types of the first and the other operands.
-template <class Group, class Result, class A, class B = A>
+/// A Cheap group costs no more than the loop round it, so it too takes wide groups.
+template <class Group, class Result, class A, class B = A, bool Cheap = false>
 void for_each_group(void* out, const void* a, const void* b, const void* c, unsigned varying,
                     std::int64_t count) {
   const std::int64_t step_a = (varying & 1U) != 0 ? 1 : 0;
@@ -37,7 +38,7 @@ void for_each_group(void* out, const void* a, const void* b, const void* c, unsi
                              static_cast<const B*>(b) + i * step_b, static_cast<const B*>(c) + i * step_c);
     }
   };
-  if constexpr (sizeof(Result) < 4 || sizeof(A) < 4) run.template operator()<wide_lanes>();
+  if constexpr (Cheap || sizeof(Result) < 4 || sizeof(A) < 4) run.template operator()<wide_lanes>();
   run.template operator()<lanes>();
 }
 

@@ -57,7 +57,8 @@ elementwise_kernel kernel_for(dtype input) {
       using T = kernel::choose<kernel::is_half<Element>, kernel::u16, Element>;
       using one = lane<Definition, T>;
       using result = decltype(one::value(nullptr, nullptr, nullptr, 0));
-      return for_each_group<lane_by_lane<one>, result, typename one::first, T>;
+      return for_each_group < lane_by_lane<one>, result, typename one::first, T,
+             kernel::is_float<T> && one::row.cost == 1 > ;
     }
   });
 }
