@@ -93,6 +93,11 @@ void graph_lock::link(node& reader, node* source) {
 }
 
 void graph_lock::unlink_operands(node& reader) {
+  drop_operands(reader);
+  sweep();
+}
+
+void graph_lock::drop_operands(node& reader) {
   if (reader.formula.function != nullptr) drop(std::exchange(reader.formula.function, nullptr));
   while (reader.formula.operand_count > 0) {
     const edge& operand = reader.formula.operands[--reader.formula.operand_count];
@@ -107,7 +112,7 @@ void graph_lock::drop(node* target) {
   // With one reference and the lock, no other thread can gain one.
   if (target->references.load(std::memory_order_acquire) == 1 ||
       target->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
-    destroy(target);
+    condemn(target);
   }
 }
 
@@ -116,19 +121,31 @@ void graph_lock::unpin(node& owner) {
 }
 
 void graph_lock::destroy(node* target) {
+  condemn(target);
+  sweep();
+}
+
+void graph_lock::condemn(node* target) {
   if (target->pins > 0) {
     target->orphaned = true;
-    return;
-  }
-  unlink_operands(*target);
-  if (target->is_view()) drop(target->owner);
-  if (target->made_by != nullptr) target->made_by->retire(*target);
-  if (target->memory != nullptr) target->memory->next = std::exchange(freed_, target->memory);
-  if (keep_spare_nodes && graph.spare_count < max_spare_nodes) {
-    target->~node();
-    graph.spare_nodes[graph.spare_count++] = target;
   } else {
-    delete target;
+    target->next_condemned = std::exchange(condemned_, target);
+  }
+}
+
+[[gnu::flatten]] void graph_lock::sweep() {
+  while (condemned_ != nullptr) {
+    node* target = std::exchange(condemned_, condemned_->next_condemned);
+    drop_operands(*target);
+    if (target->is_view()) drop(target->owner);
+    if (target->made_by != nullptr) target->made_by->retire(*target);
+    if (target->memory != nullptr) target->memory->next = std::exchange(freed_, target->memory);
+    if (keep_spare_nodes && graph.spare_count < max_spare_nodes) {
+      target->~node();
+      graph.spare_nodes[graph.spare_count++] = target;
+    } else {
+      delete target;
+    }
   }
 }
 

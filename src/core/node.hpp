@@ -94,6 +94,7 @@ struct node {
   std::uint64_t visit = 0;
   /// The recording that was under way when it was made, until that ends.
   recorder* made_by = nullptr;
+  node* next_condemned;
   expression formula;
 
   node(const dims& lengths, std::int64_t count, dtype element_type, device location);
@@ -162,8 +163,13 @@ class graph_lock {
   static void notify();
 
  private:
+  void drop_operands(node& reader);
   void drop(node* target);
+  void condemn(node* target);
+  /// Frees the condemned nodes, and those that only they held. A loop is much quicker here than recursion.
+  void sweep();
 
+  node* condemned_ = nullptr;
   block* freed_ = nullptr;
 };
 

@@ -30,7 +30,7 @@ bool is_exact_leaf(const node& owner) {
 
 }  // namespace
 
-bool is_cheap_generator(const node& owner) {
+[[gnu::noinline]] bool is_cheap_generator(const node& owner) {
   return owner.formula.operations <= max_generator_operations && only_generates(owner);
 }
 

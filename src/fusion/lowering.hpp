@@ -53,9 +53,11 @@ class lowering {
   [[gnu::noinline]] int value_in_view(const node& reader, node& operand, const layout& positions,
                                       const frame& inside);
   int compute(node& source, const layout* positions, const frame* inside);
-  int formula_value(node& source, const layout* positions, const frame* inside);
-  int generated_value(const node& source, const layout* positions);
-  int call(node& function, dtype result, const int* arguments, int count);
+  // One stack frame for each level, so that the CPU can predict the returns.
+  [[gnu::noinline, gnu::flatten]] int formula_value(node& source, const layout* positions,
+                                                    const frame* inside);
+  [[gnu::noinline]] int generated_value(const node& source, const layout* positions);
+  [[gnu::noinline]] int call(node& function, dtype result, const int* arguments, int count);
   bool must_stand_alone(const node& source) const;
   bool is_overused(const node& owner) const;
   bool would_change_rounding(const node& owner) const;
