@@ -1,5 +1,7 @@
 #include "algorithm/gather_scatter.hpp"
 
+#include <cstring>
+
 #include "algorithm/arguments.hpp"
 #include "core/fail.hpp"
 #include "ingot/algorithm.hpp"
@@ -46,6 +48,23 @@ void with_mover(const inner_words& inner, std::int64_t outer, const array& indic
     });
   });
 }
+
+/// The CPU's gather where each index names a row of neighbouring bytes.
+template <class Index>
+struct gather_rows {
+  lookup<Index> map;
+  view3 from;
+  char* to;
+  std::int64_t row_bytes;
+  kernel::u32* failed;
+
+  void operator()(std::int64_t i) const {
+    const site row = map.template locate<false>(i);
+    const std::int64_t position = map.resolve(map.index_at(row));
+    if (position < 0 && failed != nullptr) kernel::atomic_max(failed, 1U);
+    std::memcpy(to + i * row_bytes, from.at({row.outer, std::max<std::int64_t>(position, 0), 0}), row_bytes);
+  }
+};
 
 void scatter_with(const array& target, const array& indices, const array& values, index_mode mode,
                   const last_entries* winners, std::int64_t grain) {
@@ -101,6 +120,17 @@ array gather_lines(const array& source, const array& indices, index_mode mode, c
   view3 from = view_of(call.read<void>(source), source);
   view3 to = view_of(call.write<void>(result), result);
   auto* flag = failed != nullptr ? call.write<kernel::u32>(*failed) : nullptr;
+  const std::int64_t row_bytes = source.shape(2) * itemsize(source.dtype());
+  if (!call.on_gpu() && indices.shape(2) == 1 && from.strides.inner == itemsize(source.dtype()) &&
+      row_bytes > 16) {
+    with_index(indices, [&]<class Index>(Index) {
+      const auto map = lookup_of<Index>(first_index, indices, source.shape(1), 1, mode);
+      call.for_each_on_cpu(result.shape(0) * result.shape(1),
+                           gather_rows<Index>{map, from, to.first, row_bytes, flag},
+                           divide_up(16 * default_grain, row_bytes));
+    });
+    return result;
+  }
   const inner_words inner(result, indices, from, to);
   const std::int64_t count = result.shape(0) * result.shape(1) * inner.count;
   with_mover(inner, source.shape(0), indices, [&]<class Word, class Index, bool Flat>() {

@@ -74,6 +74,12 @@ class INGOT_API step {
     if (on_gpu()) return for_each_on_gpu(count, body);
     if (count == 0) return;
     show_loop(entry_point_of<kernel::loop<Body>>);
+    for_each_on_cpu(count, body, grain);
+  }
+
+  /// The same for a body that only the CPU runs.
+  template <class Body>
+  void for_each_on_cpu(std::int64_t count, const Body& body, std::int64_t grain) {
     on_cpu([&] {
       for_ranges(count, grain, [&](std::int64_t first, std::int64_t end) {
         // A copy that no store can alias, so that its fields stay in registers.

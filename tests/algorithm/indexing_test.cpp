@@ -95,6 +95,13 @@ TEST_P(IndexArrays, EveryWidthOfVector) {
     check_indexing(type, {100}, 0, 333, layout::offset, ig::int32);
 }
 
+TEST_P(IndexArrays, WholeRowsOfASubMatrix) {
+  const ig::array x = upload(counting({2, 3, 8}))(slice(), slice(), slice(1, 7));
+  EXPECT_TRUE(has(ig::take(x, ig::asarray({-1}), {.axis = 1}), {2, 1, 6},
+                  {17, 18, 19, 20, 21, 22, 41, 42, 43, 44, 45, 46}));
+  EXPECT_FAILS(index, "index 3", ig::take(x, ig::asarray({0, 3}), {.axis = 1}));
+}
+
 TEST_P(IndexArrays, EveryLayoutAndAxis) {
   for (const layout how : writable_layouts) {
     for (const int axis : {0, 1, 2}) check_indexing(ig::float32, {4, 5, 6}, axis, 7, how);

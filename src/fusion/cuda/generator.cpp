@@ -10,7 +10,6 @@
 namespace ingot::detail::cuda {
 namespace {
 
-using fmt::format;
 using kernel::reach;
 using kernel::source_name;
 
@@ -71,7 +70,7 @@ class writer {
   writer(const job& work, const plan& how) : work_(work), how_(how) {
     for (int i = 0; i < work.program.size(); ++i) {
       statements_ +=
-          format("\n      const {} v{} = {};", source_name(work.program[i].type), i, expression(i));
+          fmt::format("\n      const {} v{} = {};", source_name(work.program[i].type), i, expression(i));
     }
     for (int i = 0; i < work.results.size(); ++i) add_result(i);
   }
@@ -80,7 +79,7 @@ class writer {
     constexpr const char* skeletons[] = {"map", "map_tiles", "reduce"};
     const kernel_form& form = how_.form;
     using fmt::arg;
-    return format(
+    return fmt::format(
         fmt::runtime(source_template), arg("includes", includes()), arg("functions", functions_),
         arg("index", form.wide ? "i64" : "i32"), arg("rank", form.rank),
         arg("accessors", work_.accessors.size()), arg("constants", std::max(work_.constants.size(), 1)),
@@ -97,7 +96,9 @@ class writer {
     const auto has = [&](auto test) { return std::any_of(work_.program.begin(), work_.program.end(), test); };
     const bool has_complex = has([](const instruction& code) { return is_complex(code.type); });
     std::string lines;
-    const auto include = [&](const char* file) { lines += format("#include \"fusion/kernel/{}\"\n", file); };
+    const auto include = [&](const char* file) {
+      lines += fmt::format("#include \"fusion/kernel/{}\"\n", file);
+    };
     include("convert.hpp");
     include(has_complex ? "complex_ops.hpp" : "real_ops.hpp");
     if (has([](const instruction& code) { return family_of(code.op) == family::elementary; })) {
@@ -116,12 +117,12 @@ class writer {
 
   std::string particulars() const {
     const kernel_form& form = how_.form;
-    if (form.kind == skeleton::map) return format("static constexpr bool is_long = {};", is_long(work_));
+    if (form.kind == skeleton::map) return fmt::format("static constexpr bool is_long = {};", is_long(work_));
     if (form.kind == skeleton::map_tiles) {
-      return format("static constexpr int tile_rows = {}, tile_columns = {};", 1 << form.tile_row_bits,
-                    1 << form.tile_column_bits);
+      return fmt::format("static constexpr int tile_rows = {}, tile_columns = {};", 1 << form.tile_row_bits,
+                         1 << form.tile_column_bits);
     }
-    return format(
+    return fmt::format(
         "static constexpr int kept_rank = {}, position_accessor = {};\n  using reducer = reducer::{}<{}>;",
         form.kept_rank, form.position_accessor, detail::name_of(form.reducer),
         source_name(work_.program[work_.results[0]].type));
@@ -132,27 +133,27 @@ class writer {
     const accessor& input = work_.accessors[number];
     const char* type = input.is_index() ? "i64" : source_name(input.type);
     const char* how = name_of(how_.reaches[number]);
-    input_fields_ += format(" pack<{}, N> a{};", type, number);
+    input_fields_ += fmt::format(" pack<{}, N> a{};", type, number);
     if (input.is_index()) {
-      loads_ += format("\n    in.a{0} = indices<N, {1}, {0}>(p, at);", number, how);
+      loads_ += fmt::format("\n    in.a{0} = indices<N, {1}, {0}>(p, at);", number, how);
     } else if (how_.reaches[number] == reach::staged) {
-      staged_fields_ += format(" pack<{}, 1> a{};", type, number);
-      stages_ += format("\n    tile.a{0} = fetch<{1}, 1, reach::strided, {0}>(p, at);", number, type);
-      loads_ += format("\n    in.a{0} = tile.a{0};", number);
+      staged_fields_ += fmt::format(" pack<{}, 1> a{};", type, number);
+      stages_ += fmt::format("\n    tile.a{0} = fetch<{1}, 1, reach::strided, {0}>(p, at);", number, type);
+      loads_ += fmt::format("\n    in.a{0} = tile.a{0};", number);
     } else {
-      loads_ += format("\n    in.a{0} = fetch<{1}, N, {2}, {0}>(p, at);", number, type, how);
+      loads_ += fmt::format("\n    in.a{0} = fetch<{1}, N, {2}, {0}>(p, at);", number, type, how);
     }
-    return format("in.a{}", number);
+    return fmt::format("in.a{}", number);
   }
 
   /// Adds a custom function's source, once, in a namespace of its own, and returns its full name.
   std::string add_function(const custom_definition& function) {
     const auto [entry, is_new] = namespaces_.try_emplace(function.source_number, namespaces_.size());
     if (is_new) {
-      functions_ += format("namespace custom{} {{\n{}\n#line 1 \"{}\"\n{}\n\n#line 1 \"fused.cu\"\n}}\n",
-                           entry->second, standard_names, function.name, function.source);
+      functions_ += fmt::format("namespace custom{} {{\n{}\n#line 1 \"{}\"\n{}\n\n#line 1 \"fused.cu\"\n}}\n",
+                                entry->second, standard_names, function.name, function.source);
     }
-    return format("custom{}::{}", entry->second, function.name);
+    return fmt::format("custom{}::{}", entry->second, function.name);
   }
 
   std::string expression(int number) {
@@ -162,27 +163,28 @@ class writer {
     switch (code.op) {
       case opcode::load:
       case opcode::index: return add_input(first) + ".at[i]";
-      case opcode::constant: return format("constant<{}, {}>(p)", type, first);
-      case opcode::convert: return format("convert<{}>(v{})", type, first);
+      case opcode::constant: return fmt::format("constant<{}, {}>(p)", type, first);
+      case opcode::convert: return fmt::format("convert<{}>(v{})", type, first);
       case opcode::custom:
-        return format("{}(v{})", add_function(*work_.functions[first]),
-                      fmt::join(work_.operands_of(code), ", v"));
+        return fmt::format("{}(v{})", add_function(*work_.functions[first]),
+                           fmt::join(work_.operands_of(code), ", v"));
       case opcode::draw:
-        draws_ += format("\n    const auto d{} = draw<{}, {}>(constant<philox_stream, {}>(p), {});", number,
-                         type, name_of(how_.reaches[first]), code.arguments[1], add_input(first));
-        return format("d{}.at[i]", number);
+        draws_ +=
+            fmt::format("\n    const auto d{} = draw<{}, {}>(constant<philox_stream, {}>(p), {});", number,
+                        type, name_of(how_.reaches[first]), code.arguments[1], add_input(first));
+        return fmt::format("d{}.at[i]", number);
       default:
-        return format("op::{}(v{})", info(code.op).name,
-                      fmt::join(code.arguments, code.arguments + info(code.op).arity, ", v"));
+        return fmt::format("op::{}(v{})", info(code.op).name,
+                           fmt::join(code.arguments, code.arguments + info(code.op).arity, ", v"));
     }
   }
 
   void add_result(int number) {
     const int value = work_.results[number];
-    output_fields_ += format(" pack<{}, N> r{};", source_name(work_.program[value].type), number);
-    statements_ += format("\n      out.r{}.at[i] = v{};", number, value);
+    output_fields_ += fmt::format(" pack<{}, N> r{};", source_name(work_.program[value].type), number);
+    statements_ += fmt::format("\n      out.r{}.at[i] = v{};", number, value);
     if (work_.reduction) return;
-    stores_ += format("\n    put<{1}, {0}>(p, at, out.r{0});", number, name_of(how_.reaches[number]));
+    stores_ += fmt::format("\n    put<{1}, {0}>(p, at, out.r{0});", number, name_of(how_.reaches[number]));
   }
 
   const job& work_;
