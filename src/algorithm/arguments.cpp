@@ -61,10 +61,4 @@ array values_for(std::string_view operation, const array& target, const dims& sh
   return as_type(given, target.dtype());
 }
 
-array apart_from(const array& target, const array& x) {
-  const node& written = *node_of(target).owner;
-  const node& read = *node_of(x).owner;
-  return &written == &read || (written.external && read.external) ? x.copy() : x;
-}
-
 }  // namespace ingot::detail::algorithm

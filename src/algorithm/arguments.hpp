@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "core/node.hpp"
+#include "fusion/arguments.hpp"
 #include "ingot/array.hpp"
 #include "ingot/views.hpp"
 
@@ -10,19 +11,6 @@
 namespace ingot::detail::algorithm {
 
 inline array flattened(const array& x) { return reshape(x, {x.size()}); }
-
-/// x itself if it has this type, else a converted copy.
-inline array as_type(const array& x, dtype type) { return x.dtype() == type ? x : x.astype(type); }
-/// x itself if it is contiguous and has this type, else such a copy.
-inline array packed(const array& x, dtype type) {
-  return x.is_contiguous() ? as_type(x, type) : x.astype(type);
-}
-
-/// The type that sum() gives for elements of this type.
-constexpr dtype sum_type(dtype type) {
-  if (type > uint64) return type;
-  return is_unsigned_integer(type) ? uint64 : int64;
-}
 
 /// A shape as three lengths: the product of those before an axis, the axis's own, and that of those after.
 dims around(const dims& shape, int axis);
@@ -39,9 +27,6 @@ void check_number(std::string_view operation, const scalar& number, dtype type);
 /// `values` in the target's type, checked as assign() would check them against `shape`, but not yet
 /// broadcast.
 array values_for(std::string_view operation, const array& target, const dims& shape, operand values);
-
-/// x, or a copy if a write to the target might change it.
-array apart_from(const array& target, const array& x);
 
 /// Calls write(the target in another shape). If that had to be a copy, it is then copied back.
 template <class Write>

@@ -36,3 +36,11 @@ template <>
 struct fmt::formatter<ingot::dtype> : ingot::detail::formatter_by_name<ingot::dtype> {};
 template <>
 struct fmt::formatter<ingot::device> : ingot::detail::formatter_by_name<ingot::device> {};
+
+namespace ingot::detail {
+
+inline void require_same_device(std::string_view operation, device a, device b) {
+  if (a != b) fail<device_error>(operation, "the arrays are on {} and {}; move one with to()", a, b);
+}
+
+}  // namespace ingot::detail

@@ -15,6 +15,8 @@ namespace ingot::detail {
 
 using axis_set = std::bitset<max_rank>;
 
+constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) { return (count + size - 1) / size; }
+
 /// The element count. Throws if a length is negative, or the bytes could not be addressed.
 std::int64_t checked_size(std::string_view operation, const dims& shape, dtype type);
 

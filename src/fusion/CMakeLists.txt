@@ -1,5 +1,6 @@
 target_sources(ingot PRIVATE
-  assign.cpp creation.cpp custom.cpp disk_cache.cpp elementwise.cpp evaluate.cpp fuse_scope.cpp graph.cpp half.cpp job.cpp
+  arguments.cpp assign.cpp conjugate.cpp creation.cpp custom.cpp disk_cache.cpp elementwise.cpp evaluate.cpp
+  fuse_scope.cpp graph.cpp half.cpp job.cpp
   launch.cpp layout.cpp lowering.cpp math.cpp pending.cpp promotion.cpp reduction.cpp replay.cpp reshape.cpp transfer.cpp
   cpu/contraction.cpp cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/single_operation.cpp cpu/tiling.cpp)
 # Every operation passes through these files, and calls between them are much of what a small one costs.

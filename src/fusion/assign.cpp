@@ -1,9 +1,9 @@
 #include "fusion/assign.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/fail.hpp"
+#include "core/footprint.hpp"
 #include "core/shape.hpp"
 #include "fusion/fuse_scope.hpp"
 #include "fusion/launch.hpp"
@@ -14,37 +14,8 @@
 namespace ingot::detail {
 namespace {
 
-/// The bytes that an accessor may touch: runs of `run` bytes, which start a multiple of `period` apart.
-struct footprint {
-  std::intptr_t first;
-  std::intptr_t end;
-  std::int64_t run;
-  std::int64_t period = 0;
-};
-
 footprint footprint_of(const job& work, const accessor& memory) {
-  const std::int64_t bytes = itemsize(memory.type);
-  const auto start = reinterpret_cast<std::intptr_t>(memory.address);
-  footprint used{start, start + bytes, bytes};
-  for (int axis = 0; axis < work.rank(); ++axis) {
-    const std::int64_t distance = (work.lengths[axis] - 1) * memory.strides[axis] * bytes;
-    (distance < 0 ? used.first : used.end) += distance;
-    if (std::abs(memory.strides[axis]) == 1) {
-      used.run += std::abs(distance);
-    } else {
-      used.period = std::gcd(used.period, memory.strides[axis] * bytes);
-    }
-  }
-  return used;
-}
-
-/// False only if they are certainly apart, as two halves, interleaved elements or column blocks are.
-bool may_overlap(const footprint& a, const footprint& b) {
-  if (a.end <= b.first || b.end <= a.first) return false;
-  const std::int64_t period = std::gcd(a.period, b.period);
-  if (period == 0) return true;
-  const std::int64_t gap = ((b.first - a.first) % period + period) % period;
-  return gap < a.run || gap + b.run > period;
+  return {memory.address, itemsize(memory.type), {work.lengths.begin(), work.lengths.end()}, memory.strides};
 }
 
 /// Whether the job reads an element of its output at any other index than the one that writes it.
@@ -54,7 +25,7 @@ bool reads_output_elsewhere(const job& work) {
   return std::any_of(work.accessors.begin() + 1, work.accessors.end(), [&](const accessor& input) {
     const bool in_step = input.address == output.address && itemsize(input.type) == itemsize(output.type) &&
                          std::equal(input.strides, input.strides + work.rank(), output.strides);
-    return !input.is_index() && !in_step && may_overlap(written, footprint_of(work, input));
+    return !input.is_index() && !in_step && written.may_overlap(footprint_of(work, input));
   });
 }
 
@@ -77,10 +48,7 @@ void skip_evaluation(node& target) {
 
 /// Drops the leading axes of length 1 that the target lacks, and checks the rest.
 array fit_to(std::string_view operation, const node& target, array source) {
-  if (source.device() != target.where) {
-    fail<device_error>(operation, "the arrays are on {} and {}; move one with to() or use copy_to()",
-                       target.where, source.device());
-  }
+  require_same_device(operation, target.where, source.device());
   check_writable_as(operation, source.dtype(), target.type);
   dims shape = source.shape();
   while (shape.size() > target.shape.size() && shape[0] == 1) shape.erase(0);

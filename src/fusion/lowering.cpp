@@ -219,21 +219,20 @@ int lowering::emit(opcode op, dtype type, int a, int b, int c) {
 }
 
 int lowering::add_index(const layout& positions) {
-  accessor& added = work_.accessors.grow();
-  added.address = nullptr;
-  added.origin = positions.offset;
-  added.type = int64;
-  set_strides(added, shape_, positions.strides);
-  return work_.accessors.size() - 1;
+  return add_accessor(int64, positions.offset, shape_, positions.strides);
 }
 
 int lowering::add_accessor(const node& source, const layout* positions) {
+  if (positions != nullptr) return add_accessor(source.type, positions->offset, shape_, positions->strides);
+  return add_accessor(source.type, source.offset, source.shape, source.strides);
+}
+
+int lowering::add_accessor(dtype type, std::int64_t origin, const dims& shape, const dims& strides) {
   accessor& added = work_.accessors.grow();
   added.address = nullptr;
-  added.origin = positions != nullptr ? positions->offset : source.offset;
-  added.type = source.type;
-  set_strides(added, positions != nullptr ? shape_ : source.shape,
-              positions != nullptr ? positions->strides : source.strides);
+  added.origin = origin;
+  added.type = type;
+  set_strides(added, shape, strides);
   return work_.accessors.size() - 1;
 }
 

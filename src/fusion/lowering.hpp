@@ -65,6 +65,7 @@ class lowering {
   int apply(opcode op, dtype result, int* arguments, int count);
   int emit(opcode op, dtype type, int a, int b = 0, int c = 0);
   int add_accessor(const node& source, const layout* positions);
+  int add_accessor(dtype type, std::int64_t origin, const dims& shape, const dims& strides);
   void set_strides(accessor& target, const dims& shape, const dims& strides) const;
   int block_on(node& owner);
 

@@ -109,10 +109,9 @@ array make_pending(std::string_view operation, const signature& types, std::span
     if (first == nullptr) {
       first = &source;
       shape = &source.shape;
-    } else if (source.where != first->where) {
-      fail<device_error>(operation, "the arrays are on {} and {}; move one with to()", first->where,
-                         source.where);
-    } else if (source.shape != *shape) {
+    }
+    require_same_device(operation, first->where, source.where);
+    if (source.shape != *shape) {
       common_shape = broadcast(operation, *shape, source.shape);
       shape = &common_shape;
     }

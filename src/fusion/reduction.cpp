@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "core/shape.hpp"
+#include "fusion/arguments.hpp"
 #include "fusion/compose.hpp"
 #include "fusion/launch.hpp"
 #include "fusion/promotion.hpp"
@@ -97,18 +98,13 @@ array reduce(const array& x, const geometry& shape, const recipe& how) {
 constexpr recipe counting = {
     .kind = reducer_kind::count, .read_as = boolean, .accumulator = uint8, .result = int64, .of_nothing = 0};
 
-dtype widened_integer(dtype type) {
-  if (type > uint64) return type;
-  return is_unsigned_integer(type) ? uint64 : int64;
-}
-
 array accumulate(const char* operation, reducer_kind kind, const array& x, const sum_options& options) {
-  const dtype type = options.dtype.value_or(widened_integer(x.dtype()));
+  const dtype type = options.dtype.value_or(sum_type(x.dtype()));
   if (type == boolean) fail<type_error>(operation, "it cannot accumulate in boolean; use any() or all()");
   return reduce(x, {operation, x, options},
                 {.kind = kind,
                  .read_as = type,
-                 .accumulator = arithmetic_type(widened_integer(type)),
+                 .accumulator = arithmetic_type(sum_type(type)),
                  .of_nothing = kind == reducer_kind::prod ? 1 : 0});
 }
 

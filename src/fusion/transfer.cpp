@@ -8,6 +8,7 @@
 #include "core/shape.hpp"
 #include "core/staged_copy.hpp"
 #include "core/trace.hpp"
+#include "fusion/arguments.hpp"
 #include "fusion/assign.hpp"
 #include "fusion/evaluate.hpp"
 #include "fusion/pending.hpp"
@@ -23,14 +24,6 @@ using namespace detail;
 namespace {
 
 std::int64_t bytes_of(const array& x) { return x.size() * itemsize(x.dtype()); }
-
-/// x itself if it is contiguous and of that type, else such a copy.
-array packed_as(const array& x, dtype type) {
-  if (x.dtype() == type && x.is_contiguous()) return x;
-  array copy = convert(x, type, purpose::intermediate);
-  evaluate(node_of(copy));
-  return copy;
-}
 
 /// Whether a copy to or from this CPU array may still be running when its call returns.
 bool can_copy_late(const array& x) {
@@ -81,7 +74,7 @@ array detail::from_host(const void* values, const dims& shape, dtype stored, std
   check_conversion("asarray", stored, wanted);
   array result = allocate_array("asarray", shape, wanted, pool_of(where));
   const array given = wrap(values, stored, shape);
-  copy_to(result, where == cpu && stored == wanted ? given : packed_as(given, wanted));
+  copy_to(result, where == cpu && stored == wanted ? given : packed(given, wanted));
   return result;
 }
 
@@ -99,7 +92,7 @@ void copy_to(array target, const array& source) {
   if (target.device() == source.device()) {
     target.assign(source);
   } else if (target.is_contiguous()) {
-    transfer(target, packed_as(source, source.dtype()));
+    transfer(target, packed(source, source.dtype()));
   } else {
     target.assign(source.to(target.device()));
   }
@@ -128,7 +121,7 @@ void array::read_all(void* destination, ingot::dtype type) const {
   if (size() == 0) return;
   evaluate(node_of(*this));
   array values = wrap(destination, type, shape());
-  if (device().is_gpu()) return transfer(values, packed_as(*this, type));
+  if (device().is_gpu()) return transfer(values, packed(*this, type));
   if (type == dtype() && size() == 1) {
     std::memcpy(destination, address_for_read(*this, current_queue(cpu)), itemsize(type));
   } else {

@@ -14,12 +14,7 @@ array along(const array& x, int axis, const subscript& part) {
 
 device common_device(std::string_view operation, const std::vector<array>& arrays) {
   const device first = arrays.front().device();
-  for (std::size_t i = 1; i < arrays.size(); ++i) {
-    if (arrays[i].device() != first) {
-      fail<device_error>(operation, "array 0 is on {} and array {} on {}; move one with to()", first, i,
-                         arrays[i].device());
-    }
-  }
+  for (const array& each : arrays) require_same_device(operation, first, each.device());
   return first;
 }
 

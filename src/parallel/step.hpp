@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/queue.hpp"
+#include "core/shape.hpp"
 #include "core/trace.hpp"
 #include "fusion/backend.hpp"
 #include "ingot/array.hpp"
@@ -27,8 +28,6 @@
 //   step call("doubled", x.device());
 //   call.for_each(x.size(), kernel::doubled<f32>{call.read<f32>(x), call.write<f32>(y)});
 namespace ingot::detail {
-
-constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) { return (count + size - 1) / size; }
 
 /// The source of the kernel that takes a value of `type`, defined in `header`, and calls it. The type
 /// is named as from namespace ingot::kernel. If asked, it leaves registers for so many blocks on a

@@ -29,10 +29,7 @@ array relative_weights(const array& weights, std::int64_t n, std::int64_t needed
   if (weights.shape() != dims{n}) {
     fail<shape_error>("choice", "weights of shape {} do not fit {} items", weights.shape(), n);
   }
-  if (weights.device() != where) {
-    fail<device_error>("choice", "the items are on {} and the weights on {}; move one with to()", where,
-                       weights.device());
-  }
+  require_same_device("choice", where, weights.device());
   const auto [least, greatest] = checked_extremes("choice", weights);
   if (!(least >= 0) || std::isinf(greatest)) {
     fail<value_error>("choice", "the weight {} is negative or not finite", least >= 0 ? greatest : least);

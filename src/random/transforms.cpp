@@ -26,8 +26,6 @@ array to_real(array words, dtype type) {
 
 }  // namespace
 
-array as_type(array x, dtype type) { return x.dtype() == type ? std::move(x) : std::move(x).astype(type); }
-
 array unit_interval(array words, dtype type) {
   const int kept = std::min(significand_bits(type), width_of(words));
   const int dropped = width_of(words) - kept;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/arguments.hpp"
 #include "ingot/array.hpp"
 
 // From uniform words, uint32 or uint64, to real numbers. Each is pending and never decreases as the word
@@ -8,9 +9,6 @@ namespace ingot::detail {
 
 /// The word that one draw of a floating-point type is made from.
 constexpr dtype word_for(dtype type) { return type == float64 ? uint64 : uint32; }
-
-/// x itself if it has that type.
-array as_type(array x, dtype type);
 
 /// In [0, 1): as many leading bits as the type holds, so that nothing rounds up to 1.
 array unit_interval(array words, dtype type);

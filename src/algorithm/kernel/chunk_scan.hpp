@@ -85,7 +85,7 @@ struct chunk_scan {
   }
 
   INGOT_FN void scan_line(i64 at, i64 rows, state total) const {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
     // Loads cannot pass stores, so they go first.
     constexpr int batch = sizeof(T) > 4 ? 8 : 16;
     for (; rows >= batch; rows -= batch, at += batch * p.inner) {

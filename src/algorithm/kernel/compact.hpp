@@ -74,7 +74,7 @@ struct compact {
     return load<Word>(from + i);
   }
 
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   INGOT_FN void operator()(i64 i) const {
     const i64 stretch = i >> 5;
     const int lane = i & 31;

@@ -10,7 +10,7 @@ INGOT_FN T least(T a, T b) {
 }
 
 INGOT_FN int count_ones(u32 bits) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   return __popc(bits);
 #else
   return __builtin_popcount(bits);
@@ -23,7 +23,7 @@ struct divisor {
   u64 multiplier;
   int shift;
 
-#ifndef __CUDACC_RTC__
+#ifndef __CUDACC__
   static divisor of(i64 positive) {
     const int shift = positive == 1 ? 0 : 64 - __builtin_clzl(positive - 1);
     const __uint128_t excess = (u64{1} << shift) - positive;
@@ -32,7 +32,7 @@ struct divisor {
 #endif
 
   INGOT_FN i64 quotient(i64 n) const {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
     const u64 high = __umul64hi(n, multiplier);
 #else
     const auto high = static_cast<u64>(static_cast<__uint128_t>(static_cast<u64>(n)) * multiplier >> 64);

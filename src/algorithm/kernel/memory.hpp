@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/kernel/base.hpp"
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
 #include "fusion/kernel/access.cuh"
 #endif
 
@@ -15,7 +15,7 @@ using word = choose<Bytes == 1, u8,
 /// Reads memory of any type as a T. On the GPU it must be aligned to T's size, or to 16 bytes.
 template <class T>
 INGOT_FN T load(const void* address) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   return read<T>(address);
 #else
   T value;
@@ -26,7 +26,7 @@ INGOT_FN T load(const void* address) {
 
 template <class T>
 INGOT_FN void store(void* address, const T& value) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   write(address, value);
 #else
   __builtin_memcpy(address, &value, sizeof(T));

@@ -36,7 +36,7 @@ struct tally {
   /// A power of two. Lanes use different copies of a bin, so that they seldom meet.
   int copies;
 
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   INGOT_FN void operator()() const {
     extern __shared__ u64 shared_words[];
     auto* partials = reinterpret_cast<partial*>(shared_words);

@@ -3,12 +3,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/shape.hpp"
 #include "fusion/evaluate.hpp"
 #include "ingot/creation.hpp"
 
 namespace ingot::detail::order {
-
-constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 /// Memory from the pool for the work that one call issues on a stream.
 class scratch {

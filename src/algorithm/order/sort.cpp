@@ -29,10 +29,7 @@ array argsort(const array& x, const sort_options& options) {
 
 sort_by_key_result sort_by_key(const array& keys, const array& values, const sort_options& options) {
   const int axis = checked_axis("sort_by_key", keys, options.axis);
-  if (keys.device() != values.device()) {
-    fail<device_error>("sort_by_key", "the keys are on {} and the values on {}; move one with to()",
-                       keys.device(), values.device());
-  }
+  require_same_device("sort_by_key", keys.device(), values.device());
   if (!broadcasts_to(values.shape(), keys.shape())) {
     fail<shape_error>("sort_by_key", "values of shape {} do not broadcast to keys of shape {}",
                       values.shape(), keys.shape());

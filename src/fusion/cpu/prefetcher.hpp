@@ -18,7 +18,7 @@ class prefetcher {
     for (int i = work.reduction ? 1 : 0; i < work.accessors.size() && !regions_.full(); ++i) {
       if (!work.accessors[i].is_index()) lines += add(work.accessors[i], tiles, next);
     }
-    lines_per_call_ = ceiling_quotient(lines, calls);
+    lines_per_call_ = divide_up(lines, calls);
   }
 
   void advance() {
@@ -64,7 +64,7 @@ class prefetcher {
         tiles.address_of(memory, next) - (strides.column < 0 ? (shape.columns - 1) * bytes : 0);
     const std::int64_t runs = strides.row == 0 ? 1 : shape.rows;
     regions_.push_back({first, shape.columns * bytes, strides.row * bytes, runs, 0});
-    return runs * ceiling_quotient(shape.columns * bytes, line_bytes);
+    return runs * divide_up(shape.columns * bytes, line_bytes);
   }
 
   static_vector<region, 16> regions_;

@@ -10,6 +10,7 @@
 #include "fusion/cpu/flush_scope.hpp"
 #include "fusion/cpu/interpreter.hpp"
 #include "fusion/cpu/single_operation.hpp"
+#include "fusion/kernel/arguments.hpp"
 
 namespace ingot::detail {
 namespace {
@@ -83,7 +84,7 @@ class reduction_run {
                    : nullptr;
     share_out(work_, parts_ * output_tiles_, [&](std::int64_t first, std::int64_t end) {
       interpreter machine(plan_);
-      alignas(64) std::byte local[tile_capacity * max_state_bytes];
+      alignas(64) std::byte local[tile_capacity * kernel::max_state_bytes];
       for (std::int64_t task = first; task < end; ++task) {
         std::byte* states = parts_ > 1 ? &partials[task * tile_bytes] : local;
         const tile at = absorb_part(machine, task % output_tiles_, task / output_tiles_, states);
@@ -101,7 +102,6 @@ class reduction_run {
   }
 
  private:
-  static constexpr std::size_t max_state_bytes = 32;
   static constexpr std::int64_t wanted_tasks = 256;
   static constexpr std::int64_t min_tiles_per_part = 16;
   /// Past this many merges in a row, the compensation itself would start to drift.
@@ -111,7 +111,7 @@ class reduction_run {
     // A part with many outputs is dear to merge, so it must be longer.
     const std::int64_t shortest = std::max(min_tiles_per_part, outputs_of(tiles_.full_shape()).size() / 8);
     const std::int64_t for_threads = std::min(wanted_tasks / output_tiles_, input_tiles_ / shortest);
-    return std::max(for_threads, ceiling_quotient(input_tiles_, max_tiles_per_part));
+    return std::max(for_threads, divide_up(input_tiles_, max_tiles_per_part));
   }
 
   tile_shape outputs_of(tile_shape shape) const {
@@ -129,7 +129,7 @@ class reduction_run {
                    std::byte* states) const {
     const tile at = first_tile(output_tile);
     reducer_.clear(states, outputs_of(at.shape).size());
-    const std::int64_t length = ceiling_quotient(input_tiles_, parts_);
+    const std::int64_t length = divide_up(input_tiles_, parts_);
     for_each_tile(machine, tiles_, &at, part * length, std::min((part + 1) * length, input_tiles_),
                   [&](const tile& each) {
                     absorb(each, static_cast<const std::byte*>(machine.compute(each)), states);

@@ -60,7 +60,7 @@ tiling::tiling(job& work) : work_(work) {
     prefetch_ = bytes.bytes_read + bytes.bytes_written > nearby_cache_bytes && !plain_stream;
   }
   for (int axis = 0; axis < work.rank(); ++axis) {
-    steps_[axis] = work.lengths[axis] == span(axis) ? 1 : ceiling_quotient(work.lengths[axis], span(axis));
+    steps_[axis] = work.lengths[axis] == span(axis) ? 1 : divide_up(work.lengths[axis], span(axis));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/shape.hpp"
 #include "fusion/cpu/kernels.hpp"
 #include "fusion/job.hpp"
 
@@ -56,7 +57,5 @@ class tiling {
 inline bool is_flat(tile_strides strides, tile_shape shape) {
   return (strides.column == 1 || shape.columns == 1) && (strides.row == shape.columns || shape.rows == 1);
 }
-
-inline std::int64_t ceiling_quotient(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 }  // namespace ingot::detail::host

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/fail.hpp"
+#include "core/shape.hpp"
 #include "fusion/custom.hpp"
 
 namespace ingot::detail::cuda {
@@ -21,7 +22,6 @@ constexpr int bytes_in_flight = 32;
 constexpr int unrolled_cost_limit = 256;
 constexpr int blocks_per_multiprocessor = 8;
 
-std::int64_t ceiling_quotient(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 std::int64_t power_above(std::int64_t n) {
   return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(n));
 }
@@ -62,7 +62,7 @@ int bytes_loaded(const job& work) {
 }
 
 std::uint8_t choose_unroll(const job& work, int width) {
-  const std::int64_t for_memory = ceiling_quotient(bytes_in_flight, width * std::max(bytes_loaded(work), 4));
+  const std::int64_t for_memory = divide_up(bytes_in_flight, width * std::max(bytes_loaded(work), 4));
   return power_below(
       std::min<std::int64_t>({for_memory, unrolled_cost_limit / (width * (work.cost + 1)), 8}));
 }
@@ -107,7 +107,7 @@ void plan_map(plan& how, const job& work, int multiprocessors) {
   if (spread_thin) how.form.unroll = 1;
   set_groups(how, work, axis, width);
   how.header.groups = product(how, 0, work.rank());
-  how.blocks = ceiling_quotient(how.header.groups, block_threads * how.form.unroll);
+  how.blocks = divide_up(how.header.groups, block_threads * how.form.unroll);
 }
 
 /// False, with nothing changed, unless some input runs across the output and is large enough to tile.
@@ -134,7 +134,7 @@ bool plan_tiles(plan& how, job& work) {
   const auto side = [&](int axis, std::int64_t longest) {
     const std::int64_t length = work.lengths[axis];
     std::int64_t size = std::min(power_above(length), longest);
-    while (size > 32 && ceiling_quotient(length, size) * size > length + length / 8) size /= 2;
+    while (size > 32 && divide_up(length, size) * size > length + length / 8) size /= 2;
     return size;
   };
   const std::int64_t area = staged_bytes <= 4 ? 4096 : 1024;
@@ -147,8 +147,8 @@ bool plan_tiles(plan& how, job& work) {
   how.form.tile_row_bits = bits_of(rows);
   how.form.tile_column_bits = bits_of(columns);
   how.form.unroll = std::min<std::int64_t>(choose_unroll(work, 1), rows * columns / block_threads);
-  how.steps[row_axis] = ceiling_quotient(work.lengths[row_axis], rows);
-  how.steps[column_axis] = ceiling_quotient(work.lengths[column_axis], columns);
+  how.steps[row_axis] = divide_up(work.lengths[row_axis], rows);
+  how.steps[column_axis] = divide_up(work.lengths[column_axis], columns);
   how.blocks = product(how, 0, work.rank());
   return true;
 }
@@ -190,20 +190,19 @@ void plan_reduction(plan& how, job& work, int multiprocessors) {
 
   const std::int64_t outputs = product(how, 0, kept);
   const std::int64_t inputs = product(how, kept, work.rank());
-  const std::int64_t turns = ceiling_quotient(inputs, kernel::reduce_unroll);
+  const std::int64_t turns = divide_up(inputs, kernel::reduce_unroll);
   const std::int64_t wanted_blocks = std::int64_t{multiprocessors} * blocks_per_multiprocessor;
   // Enough lanes to coalesce a row, or enough slots to coalesce the columns; then enough to fill the GPU.
   const std::int64_t most_lanes =
       across ? block_threads / std::min<std::int64_t>(power_above(outputs), 16) : block_threads;
-  const std::int64_t to_fill = power_above(ceiling_quotient(4 * wanted_blocks * block_threads, outputs));
+  const std::int64_t to_fill = power_above(divide_up(4 * wanted_blocks * block_threads, outputs));
   const std::int64_t lanes = std::min({std::max<std::int64_t>(to_fill, across ? 1 : 32), most_lanes,
                                        power_below(inputs / kernel::reduce_unroll)});
   const std::int64_t slots = block_threads / lanes;
-  how.blocks = ceiling_quotient(outputs, slots);
+  how.blocks = divide_up(outputs, slots);
 
-  constexpr std::int64_t max_state_bytes = 32;
   constexpr std::int64_t min_turns = 4;
-  const std::int64_t row_bytes = how.blocks * slots * (across ? width : 1) * max_state_bytes;
+  const std::int64_t row_bytes = how.blocks * slots * (across ? width : 1) * kernel::max_state_bytes;
   const std::int64_t room =
       static_cast<std::int64_t>(scratch_bytes - max_tickets * sizeof(kernel::u32)) / row_bytes;
   // Half a wave of blocks keeps memory busy, and leaves the least to merge.

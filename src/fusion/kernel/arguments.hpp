@@ -40,6 +40,9 @@ struct axis_argument {
   u32 shift;
 };
 
+/// No reducer's state is larger. Buffers on both devices are sized by it.
+inline constexpr int max_state_bytes = 32;
+
 inline constexpr int block_threads = 256;
 /// The groups that a thread of a reduction takes at a time.
 inline constexpr int reduce_unroll = 4;

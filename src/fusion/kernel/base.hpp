@@ -2,7 +2,7 @@
 
 // The files in this folder are compiled by the host compiler and, at run time, by NVRTC. They include no
 // toolkit or standard header there, which keeps a kernel's build to tens of milliseconds.
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
 #define INGOT_FN __device__ __forceinline__
 // For a function so long that a copy for each element of a thread would multiply the time to compile.
 #define INGOT_LONG_FN __device__ __noinline__
@@ -99,7 +99,7 @@ INGOT_FN To bit_cast(From value) {
 /// condition ? a : b, in a form that the host compiler vectorises whatever surrounds it.
 template <class T>
 INGOT_FN T select(bool condition, T a, T b) {
-#ifndef __CUDACC_RTC__
+#ifndef __CUDACC__
   if constexpr (is_complex<T>) {
     return {select(condition, a.re, b.re), select(condition, a.im, b.im)};
   } else if constexpr (is_bool<T>) {

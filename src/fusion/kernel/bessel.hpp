@@ -79,7 +79,7 @@ template <kind Kind, int Order, class T>
 INGOT_LONG_FN T lowest(T x) {
   // clang-format on
   if (is_far(x)) return far<Kind, Order>(x);
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   if constexpr (same<T, f64>) {
     const f64 distance = Kind == kind::j ? libm::fabs(x) : x;
     if (distance >= 2 && is_finite(x)) return middle<Kind, Order>(distance) * (Order == 1 && x < 0 ? -1 : 1);

@@ -8,7 +8,7 @@ namespace ingot::kernel {
 INGOT_FN f32 widen(bf16 x) { return bit_cast<f32>(u32{x.bits} << 16); }
 
 INGOT_FN f32 widen(f16 x) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   f32 result;
   asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(x.bits));
   return result;
@@ -32,7 +32,7 @@ INGOT_FN u16 bf16_bits(f32 x) {
 }
 
 INGOT_FN u16 f16_bits(f32 x) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   u16 result;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(x));
   return result;

@@ -32,7 +32,7 @@ INGOT_FN f32 remquo(f32 x, f32 y, int* quotient) { return ::remquof(x, y, quotie
 // clang-format on
 INGOT_FN f64 remquo(f64 x, f64 y, int* quotient) { return ::remquo(x, y, quotient); }
 
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
 INGOT_LIBM_1(cospi)
 INGOT_LIBM_1(rsqrt)
 INGOT_LIBM_1(sinpi)
@@ -95,7 +95,7 @@ INGOT_FN T sign(T x) {
 template <class T>
 INGOT_FN T pow(T base, T exponent) {
   if constexpr (is_float<T>) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
     // The fast mode's float32 form is exp2(exponent * log2(base)), which lacks the signs and the ones.
     if constexpr (same<T, f32>) {
       if (exponent == 0 || base == 1 || (base == -1 && abs(exponent) == infinity<T>())) return 1;

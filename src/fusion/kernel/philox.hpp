@@ -14,7 +14,7 @@ struct philox_stream {
 
 /// The low and high words of a product.
 INGOT_FN pack<u32, 2> multiply_wide(u32 a, u32 b) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   // Left to itself the compiler multiplies in 64 bits, with a wasted addition.
   pack<u32, 2> words;
   asm("{ .reg .b64 t; mul.wide.u32 t, %2, %3; mov.b64 {%0, %1}, t; }"
@@ -81,7 +81,7 @@ INGOT_FN f64 minus_two_log(f64 u) {
 /// The correctly rounded root of a positive, normal number.
 template <class T>
 INGOT_FN T positive_root(T x) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   if constexpr (same<T, f32>) {
     // One Newton step from the hardware's estimate, as in sqrtf, but with no branch for other arguments.
     f32 inverse;

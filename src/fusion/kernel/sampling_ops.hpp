@@ -7,7 +7,7 @@
 namespace ingot::kernel {
 
 // A kernel computes several elements at a time, and one copy of a long loop is enough.
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
 #define INGOT_LONG_FN __device__ __noinline__
 #define INGOT_EACH_LANE
 #else
@@ -28,7 +28,7 @@ INGOT_FN u64 retry_word(u64 key, u64 turn) {
 INGOT_FN f64 open_uniform(u64 word) { return one_to_two<f64>(word) - (1 - 0x1p-53); }
 
 INGOT_FN u64 multiply_high(u64 a, u64 b) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   return __umul64hi(a, b);
 #else
   __extension__ using u128 = unsigned __int128;
@@ -86,7 +86,7 @@ INGOT_FN f64 poisson_at(f64 mean, f64 u, f64 v) {
   const f64 whole = libm::floor(mean);
   // With the usual shift of 0.43, the distribution crosses the hat and the squeeze at some means.
   const f64 count = whole + libm::floor((2 * a * per_edge + b) * u + (mean - whole + 0.445));
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   // The squeeze only saves work, and only where a branch is cheap.
   if (libm::fabs(u) <= 0.43 && (0.9277 - v) * (b - 2) >= 3.6224) return count;
 #endif

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/kernel/bessel.hpp"
-#ifndef __CUDACC_RTC__
+#ifndef __CUDACC__
 #include "fusion/kernel/normal_quantile.hpp"
 #endif
 
@@ -13,7 +13,7 @@ namespace libm {
 INGOT_LIBM_1(tgamma)
 INGOT_VECTOR_LIBM_1(erfc)
 
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
 INGOT_LIBM_1(erfcinv)
 INGOT_LIBM_1(erfinv)
 INGOT_LIBM_1(lgamma)

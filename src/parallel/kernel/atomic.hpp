@@ -12,7 +12,7 @@ using atomic_word = choose<sizeof(T) == 8, unsigned long long, unsigned>;
 template <class T>
 INGOT_FN T atomic_compare_exchange(T* target, T expected, T desired) {
   static_assert(sizeof(T) == 4 || sizeof(T) == 8);
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   using word = atomic_word<T>;
   return bit_cast<T>(
       atomicCAS(reinterpret_cast<word*>(target), bit_cast<word>(expected), bit_cast<word>(desired)));
@@ -24,7 +24,7 @@ INGOT_FN T atomic_compare_exchange(T* target, T expected, T desired) {
 
 template <class T>
 INGOT_FN T atomic_load(const T* source) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   return bit_cast<T>(+*reinterpret_cast<const volatile atomic_word<T>*>(source));
 #else
   T value;
@@ -49,7 +49,7 @@ INGOT_FN T atomic_update(T* target, Change change) {
 /// A sum of floats made this way depends on the order of the threads, so it does not repeat bit for bit.
 template <class T>
 INGOT_FN T atomic_add(T* target, T value) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   using native = choose<is_float<T>, T, atomic_word<T>>;
   return static_cast<T>(atomicAdd(reinterpret_cast<native*>(target), static_cast<native>(value)));
 #else
@@ -62,7 +62,7 @@ INGOT_FN T atomic_add(T* target, T value) {
 }
 
 INGOT_FN u32 atomic_or(u32* target, u32 bits) {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   return atomicOr(target, bits);
 #else
   return __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
@@ -76,7 +76,7 @@ using atomic_integer = choose<is_signed<T>, choose<sizeof(T) == 8, long long, in
 template <class T>
 INGOT_FN T atomic_min(T* target, T value) {
   static_assert(is_integer<T>);
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   return atomicMin(reinterpret_cast<atomic_integer<T>*>(target), static_cast<atomic_integer<T>>(value));
 #else
   return atomic_update(target, [value](T old) { return value < old ? value : old; });
@@ -86,7 +86,7 @@ INGOT_FN T atomic_min(T* target, T value) {
 template <class T>
 INGOT_FN T atomic_max(T* target, T value) {
   static_assert(is_integer<T>);
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   return atomicMax(reinterpret_cast<atomic_integer<T>*>(target), static_cast<atomic_integer<T>>(value));
 #else
   return atomic_update(target, [value](T old) { return value > old ? value : old; });

@@ -13,7 +13,7 @@ struct loop {
   Body body;
   i64 count;
 
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
   INGOT_FN void operator()() const {
     for (i64 i = i64{blockIdx.x} * threads + threadIdx.x; i < count; i += i64{gridDim.x} * threads) body(i);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#ifndef __CUDACC_RTC__
+#ifndef __CUDACC__
 #include "algorithm/order/kernel/key_map.hpp"
 #endif
 

@@ -55,7 +55,7 @@ class key_map {
  private:
   /// The value, negated if descending, with one form of zero and one of NaN.
   INGOT_FN Word canonical(Word bits) const {
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
     if constexpr (sizeof(Word) == 4) {
       // A GPU's float32 arithmetic gives every NaN as 0x7fffffff.
       f32 value;

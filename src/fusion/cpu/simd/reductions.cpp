@@ -1,4 +1,5 @@
 #include "fusion/cpu/kernels.hpp"
+#include "fusion/kernel/arguments.hpp"
 #include "fusion/kernel/reducers.hpp"
 #include "fusion/visit.hpp"
 
@@ -11,6 +12,7 @@ template <class R>
 struct loops {
   using value = typename R::value;
   using state = typename R::state;
+  static_assert(sizeof(state) <= kernel::max_state_bytes);
   using summary = typename R::summary;
 
   template <int N>
