@@ -2,7 +2,6 @@
 
 #include "ingot/algorithm.hpp"
 #include "ingot/array.hpp"
-#include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/custom.hpp"
 #include "ingot/device.hpp"
@@ -18,6 +17,7 @@
 #include "ingot/manipulation.hpp"
 #include "ingot/math.hpp"
 #include "ingot/math_mode.hpp"
+#include "ingot/matmul.hpp"
 #include "ingot/memory.hpp"
 #include "ingot/random.hpp"
 #include "ingot/reduction.hpp"

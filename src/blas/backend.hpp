@@ -1,38 +1,22 @@
 #pragma once
 
-#include <cstdint>
-
+#include "blas/product_call.hpp"
 #include "core/module.hpp"
-#include "core/queue.hpp"
-#include "ingot/dtype.hpp"
 
 namespace ingot::detail {
 
-/// An input of a product, as BLAS sees it.
-struct gemm_operand {
-  const void* first;
-  /// Row-major with this leading dimension, or column-major if `transposed`.
-  std::int64_t leading;
-  bool transposed;
-  /// Elements from one matrix of the batch to the next.
-  std::int64_t batch_stride;
-};
-
-/// c = a b for each of a batch, where c is contiguous and row-major, a is m x k and b is k x n. None is 0.
-struct gemm_call {
-  dtype type;
-  std::int64_t m;
-  std::int64_t n;
-  std::int64_t k;
-  std::int64_t batch;
-  gemm_operand a;
-  gemm_operand b;
-  void* c;
-};
-
 class INGOT_API blas_backend : public backend {
  public:
-  virtual void gemm(queue& stream, const gemm_call& call) = 0;
+  /// Whether gemm() can take these types at all.
+  virtual bool multiplies(dtype input, dtype output) const = 0;
+  /// Each matrix has a blas_layout, c's is row-major, and no batch stride is negative. On a GPU only
+  /// column-major operands are conjugated, and alpha and beta are both stored or neither is.
+  /// It reports its own launches. False, with nothing done, if it lacks this epilogue, alignment or method.
+  virtual bool gemm(const product_call& call) = 0;
 };
+
+inline blas_backend& blas_on(device where) {
+  return load<blas_backend>(where.is_gpu() ? module_id::blas_cuda : module_id::blas_cpu);
+}
 
 }  // namespace ingot::detail

@@ -1,13 +1,11 @@
-#include <algorithm>
-#include <optional>
+#include "ingot/matmul.hpp"
 
-#include "blas/backend.hpp"
+#include "blas/product.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
-#include "core/trace.hpp"
-#include "fusion/evaluate.hpp"
-#include "fusion/layout.hpp"
-#include "ingot/blas.hpp"
+#include "fusion/arguments.hpp"
+#include "fusion/assign.hpp"
+#include "fusion/promotion.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/views.hpp"
 
@@ -17,115 +15,112 @@ using namespace detail;
 
 namespace {
 
-// The libraries take 32-bit sizes.
-constexpr std::int64_t max_length = INT32_MAX;
+dims batch_of(const array& x) { return x.ndim() > 2 ? dims(x.shape().begin(), x.shape().end() - 2) : dims(); }
 
-/// How BLAS can read the last two axes in place, if it can.
-std::optional<gemm_operand> as_operand(const array& x) {
-  for (const bool transposed : {false, true}) {
-    const int inner = x.ndim() - (transposed ? 2 : 1);
-    const int outer = x.ndim() - (transposed ? 1 : 2);
-    const std::int64_t leading = x.shape(outer) == 1 ? x.shape(inner) : x.strides()[outer];
-    if ((x.shape(inner) == 1 || x.strides()[inner] == 1) && leading >= x.shape(inner) &&
-        leading <= max_length) {
-      return gemm_operand{nullptr, leading, transposed, 0};
-    }
-  }
-  return std::nullopt;
-}
-
-dims batch_of(const array& x) { return {x.shape().begin(), x.shape().end() - 2}; }
-
-dims joined(dims batch, std::int64_t rows, std::int64_t columns) {
-  batch.push_back(rows);
-  batch.push_back(columns);
-  return batch;
-}
-
-/// x with the whole batch's axes, in a form that BLAS can read. It is copied only if its type or layout needs
-/// it.
-array batched(array x, dtype type, const dims& batch) {
-  const bool backward =
-      std::any_of(x.strides().begin(), x.strides().end(), [](std::int64_t step) { return step < 0; });
-  if (x.dtype() != type || backward || !as_operand(x)) x = x.astype(type);
-  return broadcast_to(x, joined(batch, x.shape(-2), x.shape(-1)));
-}
-
-/// The step from each matrix of x to the next, if it is always the same.
-std::optional<std::int64_t> batch_stride(const array& x) {
-  const dims batch = batch_of(x);
-  const layout matrices{0, {x.strides().begin(), x.strides().end() - 2}};
-  const auto flat = compose({x.size() / (x.shape(-2) * x.shape(-1))}, {0, {1}}, batch, matrices);
-  return flat ? std::optional(flat->strides[0]) : std::nullopt;
-}
-
-gemm_operand read(const array& x, std::int64_t stride, queue& stream) {
-  gemm_operand operand = as_operand(x).value();
-  operand.first = address_for_read(x, stream);
-  operand.batch_stride = stride;
-  return operand;
-}
-
-/// All three have the same batch axes. Where one stride cannot step through those, the first is looped over.
-void multiply_into(const array& c, const array& a, const array& b) {
-  const auto a_stride = batch_stride(a);
-  const auto b_stride = batch_stride(b);
-  if (!a_stride || !b_stride) {
-    for (std::int64_t i = 0; i < c.shape(0); ++i) multiply_into(c(i), a(i), b(i));
-    return;
-  }
-  auto& blas = load<blas_backend>(c.device().is_gpu() ? module_id::blas_cuda : module_id::blas_cpu);
-  queue& stream = current_queue(c.device());
-  const std::int64_t m = c.shape(-2);
-  const std::int64_t n = c.shape(-1);
-  const gemm_call call{c.dtype(),
-                       m,
-                       n,
-                       a.shape(-1),
-                       c.size() / (m * n),
-                       read(a, *a_stride, stream),
-                       read(b, *b_stride, stream),
-                       address_for_write(c, stream)};
-  const int bytes = itemsize(c.dtype());
-  report_launch(c.device(), {(a.size() + b.size()) * bytes, c.size() * bytes},
-                [&] { return fmt::format("matmul of {} and {} to {}", a.shape(), b.shape(), c.dtype()); });
-  blas.gemm(stream, call);
-}
-
-void check_operands(const array& a, const array& b) {
-  if (a.device() != b.device()) {
-    fail<device_error>("matmul", "the arrays are on {} and {}; move one with to()", a.device(), b.device());
-  }
+/// The shape of a b, by NumPy's rules.
+dims product_shape(std::string_view operation, const array& a, const array& b) {
+  require_same_device(operation, a.device(), b.device());
   if (a.ndim() == 0 || b.ndim() == 0 || a.shape(-1) != b.shape(b.ndim() == 1 ? -1 : -2)) {
-    fail<shape_error>("matmul", "shapes {} and {} do not align", a.shape(), b.shape());
+    fail<shape_error>(operation, "shapes {} and {} do not align", a.shape(), b.shape());
   }
-  const dtype type = result_type(a.dtype(), b.dtype());
-  if (type < float32) fail<type_error>("matmul", "it takes float32, float64 and complex types, not {}", type);
+  dims shape = broadcast(operation, batch_of(a), batch_of(b));
+  if (a.ndim() > 1) shape.push_back(a.shape(-2));
+  if (b.ndim() > 1) shape.push_back(b.shape(-1));
+  return shape;
+}
+
+/// Gives a vector operand, and the result with it, the axis of length 1 that makes it a matrix.
+product as_matrices(product work) {
+  const auto expand = [&](array& vector, int axis) {
+    vector = expand_dims(vector, axis);
+    if (work.finish.bias)
+      work.finish.bias = expand_dims(broadcast_to(*work.finish.bias, work.c.shape()), axis);
+    work.c = expand_dims(work.c, axis);
+  };
+  if (work.b.ndim() == 1) expand(work.b, -1);
+  if (work.a.ndim() == 1) expand(work.a, -2);
+  return work;
+}
+
+/// The checked product, whose c is a new array in the result's own shape.
+product new_product(std::string_view operation, const array& a, const array& b,
+                    const matmul_options& options) {
+  const dims shape = product_shape(operation, a, b);
+  const dtype type = options.dtype ? *options.dtype : product_type(a.dtype(), b.dtype());
+  if (options.dtype) check_writable_as(operation, result_type(a.dtype(), b.dtype()), type);
+  epilogue finish{options.scale, 0, options.bias, options.activation, options.min, options.max};
+  check_epilogue(operation, finish, shape, type, a.device());
+  check_method(operation, options.method);
+  return {"matmul",      a, b, allocate_array(operation, shape, type, pool_of(a.device())), std::move(finish),
+          options.method};
+}
+
+void check_parts(const planar& z) {
+  require_same_device("matmul", z.real.device(), z.imag.device());
+  if (z.real.shape() != z.imag.shape()) {
+    fail<shape_error>("matmul", "a real part has shape {} and its imaginary part {}", z.real.shape(),
+                      z.imag.shape());
+  }
+  for (const dtype type : {z.real.dtype(), z.imag.dtype()}) {
+    if (!is_floating(type))
+      fail<type_error>("matmul", "the parts must be real floating-point arrays, not {}", type);
+  }
 }
 
 }  // namespace
 
-array matmul(const array& a, const array& b) {
-  check_operands(a, b);
-  const dtype type = result_type(a.dtype(), b.dtype());
-  const array left = a.ndim() == 1 ? expand_dims(a, 0) : a;
-  const array right = b.ndim() == 1 ? expand_dims(b, 1) : b;
-  const std::int64_t m = left.shape(-2);
-  const std::int64_t k = left.shape(-1);
-  const std::int64_t n = right.shape(-1);
-  const dims batch = broadcast("matmul", batch_of(left), batch_of(right));
-  dims shape = batch;
-  if (a.ndim() > 1) shape.push_back(m);
-  if (b.ndim() > 1) shape.push_back(n);
-  const std::int64_t size = checked_size("matmul", shape, type);
-  if (size == 0 || k == 0) return zeros(shape, type, a.device());
-  if (std::max({m, n, k, size / (m * n)}) > max_length) {
-    fail<size_error>("matmul", "shapes {} and {} have a length past {}", a.shape(), b.shape(), max_length);
-  }
+array matmul(const array& a, const array& b, const matmul_options& options) {
+  product work = new_product("matmul", a, b, options);
+  array result = work.c;
+  multiply_into(as_matrices(std::move(work)));
+  return result;
+}
 
-  const array product = empty(joined(batch, m, n), type, a.device());
-  multiply_into(product, batched(left, type, batch), batched(right, type, batch));
-  return reshape(product, shape);
+std::vector<array> matmul(const std::vector<array>& a, const std::vector<array>& b,
+                          const matmul_options& options) {
+  if (a.size() != b.size())
+    fail<shape_error>("matmul", "the lists have {} and {} arrays", a.size(), b.size());
+  std::vector<product> list;
+  std::vector<array> results;
+  list.reserve(a.size());
+  results.reserve(a.size());
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    product work = new_product(fmt::format("matmul, pair {}", i), a[i], b[i], options);
+    results.push_back(work.c);
+    list.push_back(as_matrices(std::move(work)));
+  }
+  multiply_each(list);
+  return results;
+}
+
+planar matmul(const planar& a, const planar& b, const product_method& method) {
+  check_parts(a);
+  check_parts(b);
+  const dtype type =
+      result_type(result_type(a.real.dtype(), a.imag.dtype()), result_type(b.real.dtype(), b.imag.dtype()));
+  const auto part = [&](const array& with_real, int sign, const array& with_imag) {
+    const array sums = matmul(a.real, with_real, {.dtype = accumulator_type(type), .method = method});
+    multiply_into(as_matrices({"matmul", a.imag, with_imag, sums, {.alpha = sign, .beta = 1}, method}));
+    return as_type(sums, type);
+  };
+  return {part(b.real, -1, b.imag), part(b.imag, 1, b.real)};
+}
+
+void blas::gemm(const operand& alpha, const array& a, const array& b, const operand& beta, const array& c,
+                const product_method& method) {
+  const dims shape = product_shape("gemm", a, b);
+  require_same_device("gemm", a.device(), c.device());
+  if (std::min({a.ndim(), b.ndim(), c.ndim()}) < 2 || c.shape(-2) != a.shape(-2) ||
+      c.shape(-1) != b.shape(-1) || !broadcasts_to(shape, c.shape())) {
+    fail<shape_error>("gemm", "matrices of shapes {} and {} do not give one of shape {}", a.shape(),
+                      b.shape(), c.shape());
+  }
+  check_writable("gemm", c);
+  check_writable_as("gemm", result_type(a.dtype(), b.dtype()), c.dtype());
+  epilogue finish{alpha, beta};
+  check_epilogue("gemm", finish, c.shape(), c.dtype(), c.device());
+  check_method("gemm", method);
+  multiply_into({"gemm", a, b, c, std::move(finish), method});
 }
 
 }  // namespace ingot

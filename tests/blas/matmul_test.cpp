@@ -141,7 +141,6 @@ TEST_P(Matmul, BadOperandsAreRefused) {
   EXPECT_FAILS(shape, "(3,) and (4,)", ig::matmul(ig::ones({3}), ig::ones({4})));
   EXPECT_FAILS(shape, "matmul", ig::matmul(ig::ones({2, 3, 3}), ig::ones({4, 3, 3})));
   EXPECT_FAILS(shape, "matmul", ig::matmul(ig::ones({}), ig::ones({1})));
-  EXPECT_FAILS(type, "int32", ig::matmul(ig::ones({2}, ig::int32), ig::ones({2}, ig::int32)));
 }
 
 }  // namespace

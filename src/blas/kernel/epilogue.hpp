@@ -1,0 +1,79 @@
+#pragma once
+
+#include "blas/kernel/product.hpp"
+#include "fusion/kernel/complex_ops.hpp"
+#include "fusion/kernel/convert.hpp"
+#include "fusion/kernel/elementary_ops.hpp"
+#include "fusion/kernel/special_ops.hpp"
+
+// What a product's kernel does to its sums before it stores them.
+namespace ingot::kernel::blas {
+
+struct position {
+  i64 row;
+  i64 column;
+};
+
+/// Both forms of GELU are x times a function that rises from 0 to 1. Where that is 0, x may be -inf.
+template <class T>
+INGOT_FN T gated(T x, T gate) {
+  return select(gate == 0, T{0}, x * gate);
+}
+
+template <class T>
+INGOT_FN T gelu(T x) {
+  return gated(x, T{0.5} * op::erfc(x * static_cast<T>(gelu_slope)));
+}
+
+/// (1 + tanh(y)) / 2 is sigmoid(2 y), which does not cancel.
+template <class T>
+INGOT_FN T gelu_tanh(T x) {
+  return gated(x,
+               op::sigmoid(x * (static_cast<T>(gelu_tanh_linear) + static_cast<T>(gelu_tanh_cubic) * x * x)));
+}
+
+// Each step is a loop of its own under one branch, so that a step that is not asked for costs nothing.
+#define INGOT_FOR_EACH_SUM INGOT_UNROLL for (int i = 0; i < N; ++i)
+
+template <class Sum, int N>
+INGOT_FN void activate_and_clip(const epilogue& finish, Sum (&sums)[N]) {
+  if (finish.function == activation::relu) INGOT_FOR_EACH_SUM sums[i] = op::maximum(sums[i], Sum{0});
+  if constexpr (is_float<Sum>) {
+    if (finish.function == activation::gelu) INGOT_FOR_EACH_SUM sums[i] = gelu(sums[i]);
+    if (finish.function == activation::gelu_tanh) INGOT_FOR_EACH_SUM sums[i] = gelu_tanh(sums[i]);
+    if (finish.function == activation::sigmoid) INGOT_FOR_EACH_SUM sums[i] = op::sigmoid(sums[i]);
+  }
+  if (!finish.clips) return;
+  const Sum low = finish.low.get<Sum>();
+  const Sum high = finish.high.get<Sum>();
+  INGOT_FOR_EACH_SUM sums[i] = op::minimum(op::maximum(sums[i], low), high);
+}
+
+/// Turns N sums of one batch item into the values to store, still in the sums' type. place(i) is the position
+/// of sum i, which may lie past the last row or column. `Linear` promises finish.is_linear(), and leaves out
+/// the code for the rest.
+template <class Out, bool Linear = false, int N, class Place>
+INGOT_FN void apply_epilogue(const product& work, i64 outer, i64 inner, sum_of<Out> (&sums)[N], Place place) {
+  using Sum = sum_of<Out>;
+  const auto element = [&](const matrices& from, int i) {
+    const position at = place(i);
+    if (at.row >= work.m || at.column >= work.n) return Sum{};
+    return convert<Sum>(
+        from.item<const Out>(outer, inner)[at.row * from.row_stride + at.column * from.column_stride]);
+  };
+  const epilogue& finish = work.finish;
+  const Sum alpha = finish.alpha.get<Sum>();
+  const Sum beta = finish.beta.get<Sum>();
+  const bool counts = convert<bool>(alpha);
+  INGOT_FOR_EACH_SUM sums[i] = counts ? op::multiply(alpha, sums[i]) : Sum{};
+  if (convert<bool>(beta))
+    INGOT_FOR_EACH_SUM sums[i] = op::add(sums[i], op::multiply(beta, element(work.c, i)));
+  if constexpr (!Linear) {
+    if (finish.bias.first != nullptr) INGOT_FOR_EACH_SUM sums[i] = op::add(sums[i], element(finish.bias, i));
+    if constexpr (!is_complex<Sum>) activate_and_clip(finish, sums);
+  }
+}
+
+#undef INGOT_FOR_EACH_SUM
+
+}  // namespace ingot::kernel::blas

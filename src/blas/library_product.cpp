@@ -1,0 +1,101 @@
+#include "blas/backend.hpp"
+#include "blas/coefficient.hpp"
+#include "blas/product.hpp"
+#include "core/node.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/views.hpp"
+
+// Brings a product into the form that a BLAS takes.
+namespace ingot::detail {
+namespace {
+
+using kernel::blas::matrices;
+
+std::optional<blas_layout> library_layout(const matrices& x, std::int64_t rows, std::int64_t columns) {
+  if (x.batch_strides[0] < 0 || x.batch_strides[1] < 0) return std::nullopt;
+  return blas_layout_of(x, rows, columns);
+}
+
+/// The call with c row-major, if c is either that or column-major.
+std::optional<product_call> with_rows_of_c(const product_call& call) {
+  const std::optional<blas_layout> c = library_layout(call.c, call.m, call.n);
+  if (!c) return std::nullopt;
+  return c->transposed ? transposed(call) : call;
+}
+
+/// A row-major copy that stores no broadcast batch item twice.
+array compact_copy(const array& x, bool conjugate) {
+  dims distinct = x.shape();
+  for (int axis = 0; axis < x.ndim() - 2; ++axis) {
+    if (x.strides()[axis] == 0) distinct[axis] = 1;
+  }
+  const array items = make_view(x, distinct, x.strides(), 0);
+  return conjugate ? conj(items) : items.copy();
+}
+
+/// Replaces the operands that the library cannot read. False if there are none.
+bool copy_unreadable(product& work, const product_call& call) {
+  const bool c_transposed = library_layout(call.c, call.m, call.n).value_or(blas_layout{}).transposed;
+  const auto replace = [&](array& values, bool& conjugate, const matrices& x, std::int64_t rows,
+                           std::int64_t columns) {
+    const std::optional<blas_layout> layout = library_layout(x, rows, columns);
+    // cuBLAS conjugates only what it also transposes.
+    const bool can_conjugate = !call.stream->where.is_gpu() || (layout && layout->transposed != c_transposed);
+    if (layout && (!conjugate || can_conjugate)) return false;
+    values = compact_copy(values, std::exchange(conjugate, false));
+    return true;
+  };
+  const bool replaced_a = replace(work.a, work.conjugate_a, call.a, call.m, call.k);
+  const bool replaced_b = replace(work.b, work.conjugate_b, call.b, call.k, call.n);
+  return replaced_a || replaced_b;
+}
+
+/// cuBLAS takes alpha and beta both from the host or both from the device. False if that is so already.
+bool store_both_coefficients(epilogue& finish, dtype type, device where) {
+  if (!where.is_gpu() || finish.alpha.is_number() == finish.beta.is_number()) return false;
+  operand& number = finish.alpha.is_number() ? finish.alpha : finish.beta;
+  number = full({}, number.number(), type, where);
+  return true;
+}
+
+/// The library sums, and one more pass does the rest. `in_place` says that it can write c.
+void multiply_then_finish(const product& work, bool in_place) {
+  const array& c = work.c;
+  const dtype type = accumulator_type(c.dtype());
+  product plain = work;
+  plain.finish = {};
+  if (!in_place || type != c.dtype() || !is_exactly(work.finish.beta, 0))
+    plain.c = empty(c.shape(), type, c.device());
+  multiply_prepared(plain);
+  finish_into(c, plain.c, work.finish);
+}
+
+}  // namespace
+
+bool multiply_by_library(const product& work, const product_call& call) {
+  blas_backend& library = blas_on(call.stream->where);
+  if (!library.multiplies(call.input, call.output)) return false;
+  std::optional<product_call> direct = with_rows_of_c(call);
+  if (!direct) return multiply_then_finish(work, false), true;
+
+  product adapted = work;
+  const bool copied = copy_unreadable(adapted, call);
+  if (store_both_coefficients(adapted.finish, accumulator_type(call.output), call.stream->where) || copied) {
+    return multiply_prepared(adapted), true;
+  }
+  if (library.gemm(*direct)) return true;
+  if (call.finish.is_linear()) return false;
+
+  direct->finish.function = kernel::blas::activation::none;
+  direct->finish.clips = false;
+  const epilogue& finish = work.finish;
+  if ((finish.function != activation::none || finish.clips()) && library.gemm(*direct)) {
+    finish_into(work.c, work.c, {.function = finish.function, .min = finish.min, .max = finish.max});
+  } else {
+    multiply_then_finish(work, true);
+  }
+  return true;
+}
+
+}  // namespace ingot::detail

@@ -1,0 +1,114 @@
+#include "blas/product.hpp"
+
+#include <algorithm>
+
+#include "blas/coefficient.hpp"
+#include "core/fail.hpp"
+#include "fusion/arguments.hpp"
+#include "fusion/conjugate.hpp"
+#include "fusion/evaluate.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/views.hpp"
+
+namespace ingot::detail {
+namespace {
+
+constexpr int max_split_k = 1 << 16;
+
+bool is_native(dtype input, dtype output) {
+  return input != boolean &&
+         (output == input || output == accumulator_type(input) || output == product_type(input, input));
+}
+
+/// The type in which the operands are multiplied for this result. No operand loses anything by it.
+dtype input_type(const product& work) {
+  const dtype common = result_type(work.a.dtype(), work.b.dtype());
+  if (is_native(common, work.c.dtype())) return common;
+  const dtype with_result = result_type(common, work.c.dtype());
+  return with_result == boolean ? int8 : with_result;
+}
+
+/// Item i along c's first axis, of an array that broadcasts to c.
+array item_of(const array& x, const array& c, std::int64_t i) {
+  if (x.ndim() < c.ndim()) return x;
+  return x(x.shape(0) == 1 ? 0 : i);
+}
+
+/// For batch axes that two strides cannot describe.
+void multiply_item_by_item(const product& work) {
+  product item = work;
+  for (std::int64_t i = 0; i < work.c.shape(0); ++i) {
+    item.a = item_of(work.a, work.c, i);
+    item.b = item_of(work.b, work.c, i);
+    item.c = work.c(i);
+    if (work.finish.bias) item.finish.bias = item_of(*work.finish.bias, work.c, i);
+    multiply_prepared(item);
+  }
+}
+
+/// For a result that is narrower than its operands, or boolean.
+void multiply_then_convert(product work, dtype input) {
+  array c = work.c;
+  const dtype wide = product_type(input, input);
+  work.c = is_exactly(work.finish.beta, 0) ? empty(c.shape(), wide, c.device()) : c.astype(wide);
+  multiply_into(work);
+  c.assign(work.c.astype(c.dtype()));
+}
+
+}  // namespace
+
+dtype product_type(dtype a, dtype b) {
+  const dtype common = result_type(a, b);
+  return common == int8 ? int32 : common;
+}
+
+void check_method(std::string_view operation, const product_method& method) {
+  if (method.precision > product_precision::tf32) fail<value_error>(operation, "there is no such precision");
+  if (method.algorithm > product_algorithm::tensor_cores)
+    fail<value_error>(operation, "there is no such algorithm");
+  if (method.split_k < 0 || method.split_k > max_split_k) {
+    fail<value_error>(operation, "split_k must be from 0 to {}, not {}", max_split_k, method.split_k);
+  }
+}
+
+void multiply_into(product work) {
+  const array& c = work.c;
+  if (c.size() == 0) return;
+  const dtype sums = accumulator_type(c.dtype());
+  if (work.a.shape(-1) == 0 || is_exactly(work.finish.alpha, 0)) {
+    work.finish.alpha = 1;
+    return finish_into(c, zeros(c.shape(), sums, c.device()), work.finish);
+  }
+  if (std::max({c.shape(-2), c.shape(-1), work.a.shape(-1)}) > max_blas_length) {
+    fail<size_error>(work.operation, "shapes {} and {} have a length past {}", work.a.shape(), work.b.shape(),
+                     max_blas_length);
+  }
+  const dtype input = input_type(work);
+  if (!is_native(input, c.dtype())) return multiply_then_convert(std::move(work), input);
+
+  if (is_complex(input)) address_for_write(c, current_queue(c.device()));
+  const conjugate_source a(as_type(std::move(work.a), input));
+  const conjugate_source b(as_type(std::move(work.b), input));
+  work.a = apart_from(c, a.values());
+  work.b = apart_from(c, b.values());
+  work.conjugate_a = work.conjugate_a != a.conjugated();
+  work.conjugate_b = work.conjugate_b != b.conjugated();
+  work.finish.alpha = coefficient_apart_from(c, work.finish.alpha, sums);
+  work.finish.beta = coefficient_apart_from(c, work.finish.beta, sums);
+  if (work.finish.bias) work.finish.bias = apart_from(c, as_type(*work.finish.bias, c.dtype()));
+  multiply_prepared(work);
+}
+
+void multiply_each(std::span<product> list) {
+  for (product& each : list) multiply_into(std::move(each));
+}
+
+void multiply_prepared(const product& work) {
+  if (work.method.split_k > 1 && work.a.shape(-1) > 1) return multiply_in_parts(work, work.method.split_k);
+  const std::optional<product_call> call = call_of(work);
+  if (!call) return multiply_item_by_item(work);
+  if (call->stream->where.is_gpu()) return multiply_on_gpu(work, *call);
+  multiply_on_cpu(work, *call);
+}
+
+}  // namespace ingot::detail
