@@ -3,7 +3,7 @@ target_sources(ingot PRIVATE
 
 target_sources(ingot PRIVATE cpu/choice.cpp)
 
-target_sources(ingot PRIVATE cuda/choice.cpp)
+target_sources(ingot PRIVATE cuda/choice.cpp cuda/tiled.cpp)
 
 find_package(PkgConfig)
 if(PkgConfig_FOUND)

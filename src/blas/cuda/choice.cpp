@@ -1,11 +1,10 @@
+#include "blas/cuda/tiled.hpp"
 #include "blas/product.hpp"
-#include "core/fail.hpp"
 
 namespace ingot::detail {
 
 void multiply_on_gpu(const product& work, const product_call& call) {
-  if (!multiply_by_library(work, call))
-    fail<type_error>(work.operation, "the GPU cannot multiply {}", call.input);
+  if (!multiply_by_library(work, call)) multiply_tiled(call);
 }
 
 }  // namespace ingot::detail

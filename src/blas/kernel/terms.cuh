@@ -1,0 +1,50 @@
+#pragma once
+
+#include "blas/kernel/epilogue.hpp"
+
+// The arithmetic that the GPU's product kernels share.
+namespace ingot::kernel::blas {
+
+/// The type in which elements are multiplied and summed. An integer's low bits are right whatever its sign.
+template <class In>
+using term_of = choose<is_integer<In>, wrapping<In>, sum_of<In>>;
+
+/// Neighbours that one instruction loads or stores.
+template <class T, int N>
+struct alignas(N * sizeof(T)) run {
+  T at[N];
+
+  static INGOT_FN run load(const T* from) { return *reinterpret_cast<const run*>(from); }
+  INGOT_FN void store(T* to) const { *reinterpret_cast<run*>(to) = *this; }
+};
+
+constexpr int least(int a, int b) { return a < b ? a : b; }
+
+template <class T>
+INGOT_FN T conjugate_if(bool conjugated, T x) {
+  if constexpr (is_complex<T>) x.im = conjugated ? -x.im : x.im;
+  return x;
+}
+
+template <class T>
+INGOT_FN void add_product(T& sum, T a, T b) {
+  if constexpr (is_complex<T>) {
+    sum.re = libm::fma(-a.im, b.im, libm::fma(a.re, b.re, sum.re));
+    sum.im = libm::fma(a.im, b.re, libm::fma(a.re, b.im, sum.im));
+  } else if constexpr (is_float<T>) {
+    sum = libm::fma(a, b, sum);
+  } else {
+    sum += a * b;
+  }
+}
+
+template <class T, int Rows, int Columns>
+INGOT_FN void add_outer_product(T (&sums)[Rows][Columns], const T (&a)[Rows], const T (&b)[Columns]) {
+  INGOT_UNROLL
+  for (int i = 0; i < Rows; ++i) {
+    INGOT_UNROLL
+    for (int j = 0; j < Columns; ++j) add_product(sums[i][j], a[i], b[j]);
+  }
+}
+
+}  // namespace ingot::kernel::blas
