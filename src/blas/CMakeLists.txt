@@ -1,7 +1,15 @@
 target_sources(ingot PRIVATE
   coefficient.cpp epilogue.cpp library_product.cpp matmul.cpp product.cpp product_call.cpp split_k.cpp)
 
-target_sources(ingot PRIVATE cpu/choice.cpp)
+target_sources(ingot PRIVATE cpu/block.cpp cpu/block_epilogue.cpp cpu/choice.cpp cpu/loop_plan.cpp cpu/loops.cpp)
+foreach(isa baseline avx2 avx512)
+  if(TARGET ingot_simd_${isa})
+    target_sources(ingot_simd_${isa} PRIVATE cpu/simd/products.cpp)
+    # These loops fuse multiplies with adds, as any BLAS does, and are vectorised and unrolled by hand.
+    set_source_files_properties(cpu/simd/products.cpp TARGET_DIRECTORY ingot_simd_${isa}
+      PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-fno-tree-vectorize;$<$<CONFIG:Release>:-O2>")
+  endif()
+endforeach()
 
 target_sources(ingot PRIVATE cuda/choice.cpp cuda/tiled.cpp)
 
@@ -10,7 +18,7 @@ if(PkgConfig_FOUND)
   pkg_check_modules(OpenBLAS IMPORTED_TARGET openblas)
 endif()
 if(OpenBLAS_FOUND)
-  ingot_add_module(blas-cpu SOURCES cpu/gemm.cpp cpu/openblas.cpp LIBRARIES PkgConfig::OpenBLAS)
+  ingot_add_module(blas-cpu SOURCES cpu/gemm.cpp cpu/openblas.cpp cpu/openblas_threads.cpp LIBRARIES PkgConfig::OpenBLAS)
 else()
   message(WARNING "OpenBLAS was not found, so matmul will not run on the CPU")
 endif()

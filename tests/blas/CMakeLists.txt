@@ -1,2 +1,8 @@
 target_sources(ingot_tests PRIVATE
   matmul_test.cpp)
+
+target_sources(ingot_tests PRIVATE product_sizes_test.cpp)
+foreach(isa baseline avx2)
+  add_test(NAME ProductLoops.${isa} COMMAND ingot_tests --gtest_brief=1 --gtest_filter=ProductLoops.*)
+  set_tests_properties(ProductLoops.${isa} PROPERTIES ENVIRONMENT INGOT_CPU_ISA=${isa})
+endforeach()

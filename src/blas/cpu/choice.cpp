@@ -1,46 +1,46 @@
+#include <bit>
+
+#include "blas/cpu/block_epilogue.hpp"
+#include "blas/cpu/loops.hpp"
 #include "blas/product.hpp"
-#include "fusion/arguments.hpp"
-#include "ingot/creation.hpp"
-#include "parallel/threads.hpp"
 
 namespace ingot::detail {
 namespace {
 
-void multiply_words(const product_call& call) {
-  using kernel::u64;
-  report_product(call, "loops");
-  const std::int64_t grain = default_grain / (call.n * call.k) + 1;
-  for_ranges(call.items() * call.m, grain, [&](std::int64_t first, std::int64_t end) {
-    for (std::int64_t row = first; row < end; ++row) {
-      const std::int64_t outer = row / call.m / call.batch[1];
-      const std::int64_t inner = row / call.m % call.batch[1];
-      const u64* a = call.a.item<u64>(outer, inner) + row % call.m * call.a.row_stride;
-      const u64* b = call.b.item<u64>(outer, inner);
-      u64* c = call.c.item<u64>(outer, inner) + row % call.m * call.c.row_stride;
-      for (std::int64_t j = 0; j < call.n; ++j) {
-        u64 sum = 0;
-        for (std::int64_t p = 0; p < call.k; ++p)
-          sum += a[p * call.a.column_stride] * b[p * call.b.row_stride + j * call.b.column_stride];
-        c[j * call.c.column_stride] = sum;
-      }
-    }
-  });
+using kernel::i64;
+
+/// Into how many parts to cut a long inner axis, where c is too small to share among threads. It depends on
+/// the shape alone.
+i64 parts_for(const product_call& call) {
+  constexpr i64 enough_items = 64;
+  constexpr i64 least_part_elements = 1 << 16;
+  const i64 depth =
+      std::max({i64{1024}, 8 * std::max(call.m, call.n), least_part_elements / (call.m + call.n)});
+  return static_cast<i64>(
+      std::bit_floor(static_cast<kernel::u64>(std::min(call.k / depth, enough_items / call.items()))));
+}
+
+/// gemm packs its operands, which pays only where each element is used often. gemv has a cost for each call.
+bool suits_library(const product_call& call) {
+  constexpr i64 small_side = 128;
+  constexpr i64 thin_side = 16;
+  if (call.input < float32 || std::max({call.m, call.n, call.k}) <= small_side) return false;
+  const auto [shorter, longer] = std::minmax(call.m, call.n);
+  if (shorter == 1)
+    return std::min(longer, call.k) > thin_side || (is_complex(call.input) && call.k > small_side);
+  return std::min(shorter, call.k) > thin_side;
 }
 
 }  // namespace
 
 void multiply_on_cpu(const product& work, const product_call& call) {
-  if (multiply_by_library(work, call)) return;
-  const dtype wide = is_integer(call.input) ? int64 : float32;
-  if (call.input == wide && call.finish.is_linear() && work.finish.alpha.is_number() &&
-      work.finish.alpha.number().real() == 1 && work.finish.beta.is_number() &&
-      work.finish.beta.number().real() == 0) {
-    return multiply_words(call);
+  if (call.method.split_k == 0) {
+    if (const i64 parts = parts_for(call); parts > 1) return multiply_in_parts(work, parts);
   }
-  const product plain{work.operation, as_type(work.a, wide), as_type(work.b, wide),
-                      empty(work.c.shape(), wide, work.c.device())};
-  multiply_prepared(plain);
-  finish_into(work.c, plain.c, work.finish);
+  // Not every kernel of OpenBLAS leaves a and b unread when alpha is 0.
+  if (suits_library(call) && !host::block_epilogue(call).ignores_sums() && multiply_by_library(work, call))
+    return;
+  host::multiply_by_loops(call);
 }
 
 }  // namespace ingot::detail

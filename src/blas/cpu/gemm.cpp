@@ -2,14 +2,43 @@
 
 #include <cblas.h>
 
+#include <algorithm>
+#include <bit>
+
+#include "blas/cpu/openblas_threads.hpp"
+#include "core/shape.hpp"
+#include "fusion/kernel/convert.hpp"
+
 namespace ingot::detail {
 namespace {
 
 using namespace kernel;
+using kernel::blas::matrices;
 
-CBLAS_TRANSPOSE order_of(const blas_layout& layout, bool conjugated) {
-  if (conjugated) return layout.transposed ? CblasConjTrans : CblasConjNoTrans;
-  return layout.transposed ? CblasTrans : CblasNoTrans;
+/// The least work that is worth a thread, in multiply-adds.
+constexpr double piece_work = 1 << 18;
+/// About how many multiply-adds take as long as fetching an element.
+constexpr double fetch_cost = 16;
+/// Pieces start at multiples of this, so that OpenBLAS's kernels run at full width.
+constexpr i64 granule = 16;
+
+template <class T>
+struct routines;
+#define INGOT_ROUTINES(T, prefix, rank_update)                \
+  template <>                                                 \
+  struct routines<T> {                                        \
+    static constexpr auto gemm = cblas_##prefix##gemm;        \
+    static constexpr auto gemv = cblas_##prefix##gemv;        \
+    static constexpr auto gram = cblas_##prefix##rank_update; \
+  };
+INGOT_ROUTINES(f32, s, syrk)
+INGOT_ROUTINES(f64, d, syrk)
+INGOT_ROUTINES(c64, c, herk)
+INGOT_ROUTINES(c128, z, herk)
+
+CBLAS_TRANSPOSE order_of(bool transposed, bool conjugated) {
+  if (conjugated) return transposed ? CblasConjTrans : CblasConjNoTrans;
+  return transposed ? CblasTrans : CblasNoTrans;
 }
 
 /// Real routines take their scalars by value, and complex ones by address.
@@ -22,20 +51,170 @@ auto argument(const T& number) {
   }
 }
 
-template <class T, class Routine>
-void run(Routine routine, const product_call& call) {
-  const blas_layout a = blas_layout_of(call.a, call.m, call.k).value();
-  const blas_layout b = blas_layout_of(call.b, call.k, call.n).value();
-  const blas_layout c = blas_layout_of(call.c, call.m, call.n).value();
-  const T alpha = call.finish.alpha.get<T>();
-  const T beta = call.finish.beta.get<T>();
-  for (std::int64_t outer = 0; outer < call.batch[0]; ++outer) {
-    for (std::int64_t inner = 0; inner < call.batch[1]; ++inner) {
-      routine(CblasRowMajor, order_of(a, call.a.conjugated), order_of(b, call.b.conjugated), call.m, call.n,
-              call.k, argument(alpha), call.a.item<T>(outer, inner), a.leading, call.b.item<T>(outer, inner),
-              b.leading, argument(beta), call.c.item<T>(outer, inner), c.leading);
+struct interval {
+  i64 first;
+  i64 length;
+};
+
+/// One of `count` nearly equal parts of an axis.
+interval part_of(i64 length, i64 part, i64 count) {
+  const auto start = [&](i64 i) {
+    return std::min(length, divide_up(length, granule) * i / count * granule);
+  };
+  return {start(part), start(part + 1) - start(part)};
+}
+
+/// Calls OpenBLAS for blocks of c.
+template <class T>
+class block_product {
+ public:
+  explicit block_product(const product_call& call)
+      : call_(call),
+        a_(blas_layout_of(call.a, call.m, call.k).value()),
+        b_(blas_layout_of(call.b, call.k, call.n).value()),
+        c_(blas_layout_of(call.c, call.m, call.n).value()),
+        alpha_(call.finish.alpha.get<T>()),
+        beta_(call.finish.beta.get<T>()) {}
+
+  /// Whether c is a real multiple of a times its own adjoint, so that one triangle gives the other.
+  bool is_gram() const {
+    const matrices& a = call_.a;
+    const matrices& b = call_.b;
+    return a.first == b.first && call_.m == call_.n && a.row_stride == b.column_stride &&
+           a.column_stride == b.row_stride && std::ranges::equal(a.batch_strides, b.batch_strides) &&
+           (!kernel::is_complex<T> || (a.conjugated == a_.transposed && b.conjugated != a.conjugated)) &&
+           convert<c128>(alpha_).im == 0 && !convert<bool>(beta_);
+  }
+
+  void general(i64 item, interval rows, interval columns) const {
+    const T* a = at(call_.a, item, rows.first, 0);
+    const T* b = at(call_.b, item, 0, columns.first);
+    T* c = at(call_.c, item, rows.first, columns.first);
+    if (call_.n == 1 && !call_.b.conjugated) {
+      by_vector(a, a_, call_.a.conjugated, rows.length, b, call_.b.row_stride, c, call_.c.row_stride);
+    } else if (call_.m == 1 && !call_.a.conjugated) {
+      by_vector(b, {b_.leading, !b_.transposed}, call_.b.conjugated, columns.length, a, call_.a.column_stride,
+                c, call_.c.column_stride);
+    } else {
+      routines<T>::gemm(CblasRowMajor, order_of(a_.transposed, call_.a.conjugated),
+                        order_of(b_.transposed, call_.b.conjugated), rows.length, columns.length, call_.k,
+                        argument(alpha_), a, a_.leading, b, b_.leading, argument(beta_), c, c_.leading);
     }
   }
+
+  /// A block of a Gram matrix on or below the diagonal, and its mirror image.
+  void mirrored(i64 item, interval rows, interval columns) const {
+    if (rows.first == columns.first) {
+      routines<T>::gram(CblasRowMajor, CblasLower, order_of(a_.transposed, call_.a.conjugated), rows.length,
+                        call_.k, convert<c128>(alpha_).re, at(call_.a, item, rows.first, 0), a_.leading, 0,
+                        at(call_.c, item, rows.first, rows.first), c_.leading);
+    } else {
+      general(item, rows, columns);
+    }
+    T* c = at(call_.c, item, 0, 0);
+    for (i64 top = rows.first; top < rows.first + rows.length; top += granule) {
+      const i64 bottom = std::min(top + granule, rows.first + rows.length);
+      for (i64 j = columns.first; j < std::min(columns.first + columns.length, bottom); ++j) {
+        for (i64 i = std::max(top, j + 1); i < bottom; ++i) {
+          T& image = c[j * c_.leading + i] = c[i * c_.leading + j];
+          if constexpr (kernel::is_complex<T>) image.im = -image.im;
+        }
+      }
+    }
+  }
+
+ private:
+  T* at(const matrices& x, i64 item, i64 row, i64 column) const {
+    return x.item<T>(item / call_.batch[1], item % call_.batch[1]) + row * x.row_stride +
+           column * x.column_stride;
+  }
+
+  void by_vector(const T* matrix, blas_layout layout, bool conjugated, i64 rows, const T* x, i64 x_step, T* y,
+                 i64 y_step) const {
+    // Some releases of OpenBLAS scale y by a beta of 0, and so keep its NaNs.
+    if (!convert<bool>(beta_)) {
+      for (i64 i = 0; i < rows; ++i) y[i * y_step] = T{};
+    }
+    routines<T>::gemv(CblasRowMajor, order_of(layout.transposed, conjugated),
+                      layout.transposed ? call_.k : rows, layout.transposed ? rows : call_.k,
+                      argument(alpha_), matrix, layout.leading, x, std::max<i64>(x_step, 1), argument(beta_),
+                      y, std::max<i64>(y_step, 1));
+  }
+
+  const product_call& call_;
+  blas_layout a_;
+  blas_layout b_;
+  blas_layout c_;
+  T alpha_;
+  T beta_;
+};
+
+double item_work(const product_call& call) {
+  const auto m = static_cast<double>(call.m);
+  const auto n = static_cast<double>(call.n);
+  const auto k = static_cast<double>(call.k);
+  return (m * n * k + fetch_cost * (m * k + k * n + m * n)) * (ingot::is_complex(call.input) ? 4 : 1);
+}
+
+/// Whether so many equal pieces leave no more than a tenth of the threads' time idle.
+bool is_balanced(i64 pieces, i64 threads) { return 10 * pieces >= 9 * threads * divide_up(pieces, threads); }
+
+/// The fewest pieces for each item that keep the threads busy: each piece packs its operands again.
+i64 pieces_of_item(const product_call& call, i64 threads) {
+  i64 pieces = 1;
+  while (!is_balanced(call.items() * pieces, threads) &&
+         static_cast<double>(pieces + 1) * piece_work <= item_work(call)) {
+    ++pieces;
+  }
+  return pieces;
+}
+
+template <class T>
+void multiply_blocks(const product_call& call, const block_product<T>& blocks, i64 threads, i64 grain) {
+  i64 pieces = pieces_of_item(call, threads);
+  if (pieces > 1 && call.items() == 1 && pieces < threads) pieces = std::bit_floor(static_cast<u64>(pieces));
+  // The squarest blocks read the least of a and b.
+  i64 down = 1;
+  const auto reads = [&](i64 rows) { return call.n * rows + call.m * (pieces / rows); };
+  for (i64 rows = 2; rows <= pieces; ++rows) {
+    if (pieces % rows == 0 && reads(rows) <= reads(down)) down = rows;
+  }
+  const i64 across = std::min(pieces / down, divide_up(call.n, granule));
+  down = std::min(down, divide_up(call.m, granule));
+  for_openblas_pieces(call.items() * down * across, grain, [&](i64 i) {
+    blocks.general(i / (down * across), part_of(call.m, i / across % down, down),
+                   part_of(call.n, i % across, across));
+  });
+}
+
+/// On a grid of side x side blocks, a piece is one block below the diagonal, or two on it.
+template <class T>
+void multiply_triangle(const product_call& call, const block_product<T>& blocks, i64 threads, i64 grain) {
+  i64 side = 1;
+  const auto pieces = [&] { return divide_up(side * side, 2); };
+  while (!is_balanced(call.items() * pieces(), threads) && (side + 1) * 2 * granule <= call.m) ++side;
+  for_openblas_pieces(call.items() * pieces(), grain, [&](i64 i) {
+    const auto block = [&](i64 row, i64 column) {
+      blocks.mirrored(i / pieces(), part_of(call.m, row, side), part_of(call.m, column, side));
+    };
+    i64 place = i % pieces();
+    for (i64 row = 1; row < side; place -= row++) {
+      if (place < row) return block(row, place);
+    }
+    for (i64 row = 2 * place; row < std::min(2 * place + 2, side); ++row) block(row, row);
+  });
+}
+
+template <class T>
+void run(const product_call& call) {
+  // Below these, the mirror image costs what the triangle saves.
+  constexpr i64 least_gram_side = 96;
+  constexpr i64 least_gram_depth = 128;
+  const block_product<T> blocks(call);
+  const auto grain = static_cast<i64>(piece_work / item_work(call)) + 1;
+  if (call.m >= least_gram_side && call.k >= least_gram_depth && blocks.is_gram())
+    return multiply_triangle(call, blocks, openblas_threads(), grain);
+  multiply_blocks(call, blocks, openblas_threads(), grain);
 }
 
 }  // namespace
@@ -44,10 +223,10 @@ bool openblas_gemm(const product_call& call) {
   if (!call.finish.is_linear()) return false;
   report_product(call, "OpenBLAS");
   switch (call.input) {
-    case float32: run<f32>(cblas_sgemm, call); break;
-    case float64: run<f64>(cblas_dgemm, call); break;
-    case complex64: run<c64>(cblas_cgemm, call); break;
-    default: run<c128>(cblas_zgemm, call);
+    case float32: run<f32>(call); break;
+    case float64: run<f64>(call); break;
+    case complex64: run<c64>(call); break;
+    default: run<c128>(call);
   }
   return true;
 }
