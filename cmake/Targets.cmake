@@ -5,6 +5,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
@@ -13,7 +14,8 @@ find_package(fmt REQUIRED)
 # What every target of this project is compiled with.
 add_library(ingot_settings INTERFACE)
 target_include_directories(ingot_settings INTERFACE ${PROJECT_SOURCE_DIR}/src)
-target_compile_options(ingot_settings INTERFACE -Wall -Wextra $<$<BOOL:${INGOT_WERROR}>:-Werror>)
+target_compile_options(ingot_settings INTERFACE -Wall -Wextra
+  $<$<BOOL:${INGOT_WERROR}>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>>)
 target_link_libraries(ingot_settings INTERFACE fmt::fmt)
 
 # ingot_add_module(<area>-<back end> SOURCES ... LIBRARIES ...): a back end that libingot opens on first use.

@@ -10,7 +10,7 @@ class INGOT_API blas_backend : public backend {
   /// Whether gemm() can take these types at all.
   virtual bool multiplies(dtype input, dtype output) const = 0;
   /// Each matrix has a blas_layout, c's is row-major, and no batch stride is negative. On a GPU only
-  /// column-major operands are conjugated, and alpha and beta are both stored or neither is.
+  /// column-major operands are conjugated.
   /// It reports its own launches. False, with nothing done, if it lacks this epilogue, alignment or method.
   virtual bool gemm(const product_call& call) = 0;
 };

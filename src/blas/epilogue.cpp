@@ -12,15 +12,13 @@
 namespace ingot::detail {
 namespace {
 
-array gated(const array& x, const array& gate) { return where(gate == 0, 0, x * gate); }
-
 /// As array code, what kernel/epilogue.hpp does to one element.
 array activated(activation function, array x) {
   switch (function) {
     case activation::relu: return maximum(std::move(x), 0);
-    case activation::gelu: return gated(x, 0.5 * erfc(x * kernel::blas::gelu_slope));
+    case activation::gelu: return x * (0.5 * erfc(x * kernel::blas::gelu_slope));
     case activation::gelu_tanh:
-      return gated(x, sigmoid(x * (kernel::blas::gelu_tanh_linear + kernel::blas::gelu_tanh_cubic * x * x)));
+      return x * sigmoid(x * (kernel::blas::gelu_tanh_linear + kernel::blas::gelu_tanh_cubic * x * x));
     case activation::sigmoid: return sigmoid(std::move(x));
     default: return x;
   }

@@ -51,14 +51,6 @@ bool copy_unreadable(product& work, const product_call& call) {
   return replaced_a || replaced_b;
 }
 
-/// cuBLAS takes alpha and beta both from the host or both from the device. False if that is so already.
-bool store_both_coefficients(epilogue& finish, dtype type, device where) {
-  if (!where.is_gpu() || finish.alpha.is_number() == finish.beta.is_number()) return false;
-  operand& number = finish.alpha.is_number() ? finish.alpha : finish.beta;
-  number = full({}, number.number(), type, where);
-  return true;
-}
-
 /// The library sums, and one more pass does the rest. `in_place` says that it can write c.
 void multiply_then_finish(const product& work, bool in_place) {
   const array& c = work.c;
@@ -80,16 +72,13 @@ bool multiply_by_library(const product& work, const product_call& call) {
   if (!direct) return multiply_then_finish(work, false), true;
 
   product adapted = work;
-  const bool copied = copy_unreadable(adapted, call);
-  if (store_both_coefficients(adapted.finish, accumulator_type(call.output), call.stream->where) || copied) {
-    return multiply_prepared(adapted), true;
-  }
+  if (copy_unreadable(adapted, call)) return multiply_prepared(adapted), true;
   if (library.gemm(*direct)) return true;
-  if (call.finish.is_linear()) return false;
+  const epilogue& finish = work.finish;
+  if (call.finish.is_linear() && finish.alpha.is_number() && finish.beta.is_number()) return false;
 
   direct->finish.function = kernel::blas::activation::none;
   direct->finish.clips = false;
-  const epilogue& finish = work.finish;
   if ((finish.function != activation::none || finish.clips()) && library.gemm(*direct)) {
     finish_into(work.c, work.c, {.function = finish.function, .min = finish.min, .max = finish.max});
   } else {

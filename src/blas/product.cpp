@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "blas/coefficient.hpp"
+#include "blas/hopper/split_product.hpp"
 #include "core/fail.hpp"
 #include "fusion/arguments.hpp"
 #include "fusion/conjugate.hpp"
@@ -107,8 +108,8 @@ void multiply_prepared(const product& work) {
   if (work.method.split_k > 1 && work.a.shape(-1) > 1) return multiply_in_parts(work, work.method.split_k);
   const std::optional<product_call> call = call_of(work);
   if (!call) return multiply_item_by_item(work);
-  if (call->stream->where.is_gpu()) return multiply_on_gpu(work, *call);
-  multiply_on_cpu(work, *call);
+  if (!call->stream->where.is_gpu()) return multiply_on_cpu(work, *call);
+  if (!try_split_product(work, *call)) multiply_on_gpu(work, *call);
 }
 
 }  // namespace ingot::detail

@@ -1,5 +1,5 @@
 target_sources(ingot_tests PRIVATE
-  matmul_test.cpp)
+  matmul_test.cpp matmul_epilogue_test.cpp matmul_gemm_test.cpp matmul_terms_test.cpp)
 
 target_sources(ingot_tests PRIVATE product_sizes_test.cpp)
 foreach(isa baseline avx2)

@@ -1,33 +1,9 @@
-#include <numeric>
-
-#include "support/test.hpp"
+#include "blas/product_model.hpp"
 
 namespace ingot_test {
 namespace {
 
 using ig::slice;
-
-const std::vector blas_types = {ig::float32, ig::float64, ig::complex64, ig::complex128};
-
-/// Every product a[..., i, k] * b[..., k, j], summed over k.
-host_array reference_product(const host_arrays& inputs) {
-  host_array a = inputs[0];
-  host_array b = inputs[1];
-  const bool row = a.shape.size() == 1;
-  const bool column = b.shape.size() == 1;
-  if (row) a.shape.insert(0, 1);
-  if (column) b.shape.push_back(1);
-  a.shape.push_back(1);
-  b.shape.insert(b.shape.size() - 2, 1);
-  const ig::dtype type = ig::result_type(a.type, b.type);
-  const host_array terms = map_elements({a, b}, type, [](const numbers& x) { return x[0] * x[1]; });
-  host_array product = map_axes(terms, {terms.shape.size() - 2}, type, [](const numbers& run) {
-    return std::accumulate(run.begin(), run.end(), number{});
-  });
-  if (row) product.shape.erase(product.shape.size() - 2);
-  if (column) product.shape.erase(product.shape.size() - 1);
-  return product;
-}
 
 /// Products of small whole numbers are exact in any order of summation.
 operation exact_product() {
@@ -135,6 +111,118 @@ TEST_P(Matmul, FromSeveralThreadsAndStreams) {
     for (int i = 0; i < 10; ++i)
       ASSERT_EQ(ig::sum(ig::matmul(x * thread, x)).item<int>(), 64 * 64 * 64 * thread);
   });
+}
+
+TEST_P(Matmul, BatchAxesOfEveryPattern) {
+  std::mt19937 engine(4);
+  const auto below = [&](int n) { return static_cast<std::int64_t>(engine() % n); };
+  for (int trial = 0; trial < 150; ++trial) {
+    ig::dims a;
+    ig::dims b;
+    for (std::int64_t axis = below(5); axis > 0; --axis) {
+      const std::int64_t length = 1 + below(3);
+      a.push_back(below(3) == 0 ? 1 : length);
+      b.push_back(below(3) == 0 ? 1 : length);
+    }
+    a.push_back(1 + below(3));
+    a.push_back(1 + below(3));
+    b.push_back(a.back());
+    b.push_back(1 + below(3));
+    SCOPED_TRACE(ig::to_string(a) + " by " + ig::to_string(b));
+    check(exact_product(), {sample(ig::float64, a, 1, domain::small), sample(ig::float64, b, 2, domain::small)},
+          trial % 2 == 0 ? layout::contiguous : layout::transposed);
+  }
+}
+
+TEST_P(Matmul, ItemsThatShareAnOperandAreOneProduct) {
+  const ig::array x = upload(sample(ig::float64, {3, 5, 70, 80}));
+  const ig::array w = upload(sample(ig::float64, {80, 90}));
+  const work_meter meter;
+  ig::matmul(x, w);
+  EXPECT_EQ(meter.launches(), 1);
+}
+
+TEST_P(Matmul, APendingConjIsAbsorbed) {
+  const host_array values = sample(ig::complex128, {90, 80}, 1, domain::small);
+  const ig::array z = upload(values);
+  const host_array expected = download(ig::matmul(ig::eval(ig::conj(ig::transpose(z))), z));
+  for (const ig::array& adjoint : {ig::conj(ig::transpose(z)), ig::transpose(ig::conj(z))}) {
+    const work_meter meter;
+    const ig::array gram = ig::matmul(adjoint, z);
+    EXPECT_EQ(meter.launches(), 1);
+    EXPECT_TRUE(ig::is_pending(adjoint));
+    EXPECT_TRUE(matches(gram, expected));
+  }
+}
+
+TEST_P(Matmul, ConjOfEitherOperandInEveryLayout) {
+  const auto conjugate = [](const host_array& x) {
+    return map_elements({x}, x.type, [](const numbers& z) { return std::conj(z[0]); });
+  };
+  for (const int which : {1, 2, 3}) {
+    const operation product{
+        "matmul",
+        [=](const arrays& x) { return ig::matmul((which & 1) != 0 ? ig::conj(x[0]) : x[0], (which & 2) != 0 ? ig::conj(x[1]) : x[1]); },
+        [=](const host_arrays& x) { return reference_product({(which & 1) != 0 ? conjugate(x[0]) : x[0], (which & 2) != 0 ? conjugate(x[1]) : x[1]}); },
+        {},
+        domain::small};
+    check_over(product, {{2, 70, 5}, {5, 75}}, {ig::complex64}, writable_layouts);
+    check_over(product, {{9}, {9, 4}}, {ig::complex128}, writable_layouts);
+  }
+}
+
+TEST_P(Matmul, AConjKeepsTheValuesOfItsTime) {
+  ig::array z = upload({ig::complex64, {1, 1}, {number(1, 2)}});
+  const ig::array earlier = ig::conj(z);
+  z *= 10;
+  EXPECT_TRUE(holds(ig::matmul(earlier, z), {50}));
+}
+
+TEST_P(Matmul, TheResultsTypeMayBeChosen) {
+  const ig::array hundreds = ig::full({2, 64}, 100, ig::int8);
+  EXPECT_TRUE(matches(ig::matmul(hundreds, ig::transpose(hundreds)), ig::full({2, 2}, 640000, ig::int32)));
+  EXPECT_TRUE(matches(ig::matmul(hundreds, ig::transpose(hundreds) + 1, {.dtype = ig::int8}), ig::full({2, 2}, 646400 % 256, ig::int8)));
+  const ig::array halves = hundreds.astype(ig::float16);
+  EXPECT_TRUE(matches(ig::matmul(halves, ig::transpose(halves), {.dtype = ig::float32}), ig::full({2, 2}, 640000, ig::float32)));
+  // The narrowing comes last: in float32 the sum would be 0.
+  EXPECT_TRUE(matches(ig::matmul(ig::asarray({1e8 + 1, -1e8}), ig::ones({2}), {.dtype = ig::float32}), ig::ones({}, ig::float32)));
+  EXPECT_FAILS(type, "float64", ig::matmul(ig::ones({2}), ig::ones({2}), {.dtype = ig::int32}));
+}
+
+TEST_P(Matmul, BooleansAreOrOfAnds) {
+  EXPECT_TRUE(matches(ig::matmul(ig::ones({2, 256}, ig::boolean), ig::ones({256, 2}, ig::boolean)), ig::ones({2, 2}, ig::boolean)));
+  EXPECT_TRUE(matches(ig::matmul(ig::asarray({{true, false}, {false, true}}), ig::asarray({false, true})), ig::asarray({false, true})));
+}
+
+TEST_P(Matmul, EveryMethodGivesTheProduct) {
+  using enum ig::product_algorithm;
+  for (const ig::product_algorithm algorithm : {automatic, plain_cores, tensor_cores}) {
+    for (const int split_k : {0, 1, 3, 16, 1000}) {
+      operation product = exact_product();
+      product.call = [=](const arrays& x) { return ig::matmul(x[0], x[1], {.method = {.algorithm = algorithm, .split_k = split_k}}); };
+      for (const ig::dtype type : {ig::int64, ig::float16, ig::float32, ig::float64, ig::complex64}) {
+        SCOPED_TRACE(testing::Message() << int(algorithm) << " " << split_k);
+        check(product, {sample(type, {2, 9, 200}, 1, domain::small), sample(type, {200, 8}, 2, domain::small)});
+      }
+    }
+  }
+  EXPECT_FAILS(value, "split_k", ig::matmul(ig::ones({2}), ig::ones({2}), {.method = {.split_k = -1}}));
+}
+
+TEST_P(Matmul, SeparateRealAndImaginaryParts) {
+  for (const ig::dims& right : {ig::dims{3, 7, 4}, ig::dims{7}}) {
+    const host_array a = sample(ig::complex64, {5, 7}, 1, domain::small);
+    const host_array b = sample(ig::complex64, right, 2, domain::small);
+    const host_array expected = reference_product({a, b});
+    for (const ig::dtype type : {ig::float16, ig::float32, ig::float64}) {
+      const auto parts = [&](const host_array& z) { return ig::planar{ig::real(upload(z)).astype(type), ig::imag(upload(z)).astype(type)}; };
+      const auto [re, im] = ig::matmul(parts(a), parts(b));
+      EXPECT_TRUE(matches(re, parts(expected).real));
+      EXPECT_TRUE(matches(im, parts(expected).imag));
+    }
+  }
+  const ig::planar uneven{ig::ones({2, 2}), ig::ones({2})};
+  EXPECT_FAILS(shape, "imaginary", ig::matmul(uneven, uneven));
 }
 
 TEST_P(Matmul, BadOperandsAreRefused) {

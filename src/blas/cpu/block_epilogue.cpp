@@ -47,16 +47,9 @@ struct block_math {
                                              : kernel::bit_cast<kernel::u64>(b);
     (*this)(op, out, a, number{{bits, 0}, nullptr});
   }
-
-  /// x = x gate, but 0 where the gate is 0, since x may be -inf there.
-  void pass_gate(void* x, void* gate, void* shut) const {
-    (*this)(opcode::equal, shut, gate, 0.0);
-    (*this)(opcode::multiply, gate, x, gate);
-    kernels().operation(opcode::where, type)(x, shut, repeat({}).values, gate, 0b101, count);
-  }
 };
 
-void activate(const block_math& run, activation_kind function, void* x, void* gate, void* spare) {
+void activate(const block_math& run, activation_kind function, void* x, void* gate) {
   switch (function) {
     case activation_kind::none: return;
     case activation_kind::relu: return run(opcode::maximum, x, x, 0.0);
@@ -74,7 +67,7 @@ void activate(const block_math& run, activation_kind function, void* x, void* ga
       run(opcode::sigmoid, gate, gate, gate);
       break;
   }
-  run.pass_gate(x, gate, spare);
+  run(opcode::multiply, x, x, gate);
 }
 
 }  // namespace
@@ -100,7 +93,7 @@ void block_epilogue::apply(const block& sums, const block& c, const block& bias,
     run(opcode::add, x, x, buffer);
   }
   if (finish_.bias.first != nullptr) run(opcode::add, x, x, gather(bias, sums.type, buffer, spare).first);
-  activate(run, finish_.function, x, buffer, spare);
+  activate(run, finish_.function, x, buffer);
   if (!finish_.clips) return;
   run(opcode::maximum, x, x, finish_.low);
   run(opcode::minimum, x, x, finish_.high);

@@ -79,7 +79,7 @@ struct problem {
   bool tf32;
   product_algorithm algorithm;
   bool may_split_k;
-  bool stored_coefficients;
+
   cublasLtEpilogue_t epilogue;
   int gpu;
 
@@ -97,12 +97,25 @@ matrix_form form_of(const matrices& x, std::int64_t rows, std::int64_t columns, 
           alignment};
 }
 
+/// For other shapes, the library rounds the sums and applies its epilogue in a second kernel.
+bool has_aligned_matrices(const product_call& call) {
+  const auto aligned = [&](const matrices& x, std::int64_t rows, std::int64_t columns, dtype type) {
+    const matrix_form form = form_of(x, rows, columns, type);
+    return form.alignment >= 16 && (form.rows | form.leading | form.batch_stride) * itemsize(type) % 16 == 0;
+  };
+  return aligned(call.a, call.m, call.k, call.input) && aligned(call.b, call.k, call.n, call.input) &&
+         aligned(call.c, call.m, call.n, call.output);
+}
+
 /// The library's name for what follows alpha and beta, if it has one.
 std::optional<cublasLtEpilogue_t> epilogue_of(const product_call& call) {
   using kernel::blas::activation;
   const kernel::blas::epilogue& finish = call.finish;
+  // An alpha on the device would multiply NaNs even where it is 0.
+  if (finish.alpha.stored != nullptr || finish.beta.stored != nullptr) return std::nullopt;
   if (finish.is_linear()) return CUBLASLT_EPILOGUE_DEFAULT;
   if (finish.clips || !is_floating(call.output) || call.output == float64) return std::nullopt;
+  if (itemsize(call.output) == 2 && !has_aligned_matrices(call)) return std::nullopt;
   int flags = 0;
   if (const matrices& bias = finish.bias; bias.first != nullptr) {
     const bool one_row = bias.row_stride == 0 && bias.batch_strides[0] == 0 && bias.batch_strides[1] == 0;
@@ -132,8 +145,7 @@ operation_handle describe_operation(const problem& asked, const void* bias) {
   set(setter, operation, CUBLASLT_MATMUL_DESC_TRANSA, asked.b.operation);
   set(setter, operation, CUBLASLT_MATMUL_DESC_TRANSB, asked.a.operation);
   set(setter, operation, CUBLASLT_MATMUL_DESC_EPILOGUE, asked.epilogue);
-  set(setter, operation, CUBLASLT_MATMUL_DESC_POINTER_MODE,
-      asked.stored_coefficients ? CUBLASLT_POINTER_MODE_DEVICE : CUBLASLT_POINTER_MODE_HOST);
+
   if (bias != nullptr) set(setter, operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
   return operation;
 }
@@ -161,12 +173,11 @@ preference_handle describe_preference(const problem& asked, product_algorithm al
   const std::uint32_t schemes =
       itemsize(asked.output) == 2 ? CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE : CUBLASLT_REDUCTION_SCHEME_MASK;
   set(setter, wish, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, asked.may_split_k ? schemes : 0U);
-  if (algorithm != product_algorithm::automatic) {
-    const std::uint64_t other_units = algorithm == product_algorithm::plain_cores
-                                          ? CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK
-                                          : CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA;
-    set(setter, wish, CUBLASLT_MATMUL_PREF_IMPL_MASK, ~other_units);
-  }
+  // Three real products for a complex one would lose a small part beside a large.
+  std::uint64_t unwanted = CUBLASLT_NUMERICAL_IMPL_FLAGS_GAUSSIAN;
+  if (algorithm == product_algorithm::plain_cores) unwanted |= CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK;
+  if (algorithm == product_algorithm::tensor_cores) unwanted |= CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA;
+  set(setter, wish, CUBLASLT_MATMUL_PREF_IMPL_MASK, ~unwanted);
   return wish;
 }
 
@@ -252,7 +263,6 @@ bool cublas_gemm(const product_call& given) {
                       call.method.precision == product_precision::tf32 && real_type(call.input) == float32,
                       call.method.algorithm,
                       call.method.split_k == 0,
-                      finish.alpha.stored != nullptr,
                       *epilogue,
                       stream.where.index()};
   const current_gpu guard(stream.where);
@@ -267,17 +277,17 @@ bool cublas_gemm(const product_call& given) {
   void* scratch = workspace_bytes > 0 ? address_for_write(workspace, stream) : nullptr;
   alignas(16) const kernel::blas::number alpha = finish.alpha;
   alignas(16) const kernel::blas::number beta = finish.beta;
-  const auto address = [](const kernel::blas::number& x) { return x.stored != nullptr ? x.stored : x.words; };
+
   report_product(call, "cuBLAS");
   for (std::int64_t outer = 0; outer < call.batch[0]; ++outer) {
     const auto item = [&](const matrices& x, dtype type) {
       return x.item<std::byte>(outer * itemsize(type), 0);
     };
     std::byte* c = item(call.c, call.output);
-    check(cublasLtMatmul(library, (own ? own : chosen->operation).get(), address(alpha),
+    check(cublasLtMatmul(library, (own ? own : chosen->operation).get(), alpha.words,
                          item(call.b, call.input), chosen->b.get(), item(call.a, call.input), chosen->a.get(),
-                         address(beta), c, chosen->c.get(), c, chosen->c.get(), &chosen->choice->algo,
-                         scratch, workspace_bytes, stream.native));
+                         beta.words, c, chosen->c.get(), c, chosen->c.get(), &chosen->choice->algo, scratch,
+                         workspace_bytes, stream.native));
   }
   return true;
 }

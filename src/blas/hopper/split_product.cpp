@@ -1,0 +1,116 @@
+#include "blas/hopper/split_product.hpp"
+
+#include "blas/cuda/tiled.hpp"
+#include "blas/hopper/backend.hpp"
+#include "blas/hopper/estimate.hpp"
+#include "core/node.hpp"
+#include "core/shape.hpp"
+#include "fusion/evaluate.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/reduction.hpp"
+#include "parallel/step.hpp"
+
+namespace ingot::detail {
+namespace {
+
+namespace hopper = kernel::hopper;
+using kernel::blas::matrices;
+
+/// Sums shorter than this have less error on the plain cores, which round where the tensor cores truncate.
+constexpr std::int64_t min_depth = 64;
+
+/// The batch's lengths, but 1 where x repeats.
+dims distinct_batch(const product_call& call, const matrices& x) {
+  return {x.batch_strides[0] != 0 ? call.batch[0] : 1, x.batch_strides[1] != 0 ? call.batch[1] : 1};
+}
+
+/// An array of rank 3, as a kernel finds the row of each batch item.
+matrices rows_by_item(const array& x, const void* first) {
+  const auto stride = [&](int axis) { return x.shape(axis) > 1 ? x.strides()[axis] : 0; };
+  return {const_cast<void*>(first), 0, 1, {stride(0), stride(1)}, false};
+}
+
+/// The largest magnitude in each row of the call's a, which lies in `values`.
+array row_peaks(const product_call& call, const array& values) {
+  dims shape = distinct_batch(call, call.a);
+  shape.push_back(call.m);
+  shape.push_back(call.k);
+  const dims strides{call.a.batch_strides[0], call.a.batch_strides[1], call.a.row_stride,
+                     call.a.column_stride};
+  return max(abs(make_view(values, shape, strides, 0)), {.axis = -1});
+}
+
+void run(hopper_backend& kernels, const product_call& call, const array& a, const array& b,
+         const split_plan& plan) {
+  queue& stream = *call.stream;
+  const int reals = is_complex(call.input) ? 2 : 1;
+  hopper::split_product work{};
+  static_cast<kernel::blas::product&>(work) = call;
+  work.is_complex = reals == 2;
+  work.terms = plan.terms;
+  work.panels = plan.panels;
+  work.row_tiles = static_cast<int>(divide_up(call.m, hopper::tile_rows));
+  work.column_tiles =
+      static_cast<int>(divide_up(call.n * reals, std::int64_t{hopper::panel_columns} * plan.panels));
+  work.stages = static_cast<int>(divide_up(call.k * reals, hopper::stage_depth));
+
+  array a_peaks;
+  array b_peaks;
+  if (plan.terms == 2) {
+    a_peaks = row_peaks(call, a);
+    b_peaks = row_peaks(transposed(call), b);
+    work.row_peaks = rows_by_item(a_peaks, address_for_read(a_peaks, stream));
+    work.column_peaks = rows_by_item(b_peaks, address_for_read(b_peaks, stream));
+  }
+  dims packed_shape = distinct_batch(call, call.b);
+  packed_shape.push_back(std::int64_t{work.column_tiles} * work.stages * plan.panels * plan.terms *
+                         hopper::term_bytes);
+  const array packed = empty(packed_shape, uint8, stream.where);
+  const array marks =
+      empty({call.items(), divide_up(call.m, hopper::cell_rows), divide_up(call.n, hopper::cell_columns)},
+            uint8, stream.where);
+  work.packed = rows_by_item(packed, address_for_write(packed, stream));
+  work.marks = static_cast<std::uint8_t*>(address_for_write(marks, stream));
+
+  report_product(call, plan.terms == 3 ? "three bfloat16 terms" : "two float16 terms");
+  kernels.multiply(stream, work, multiprocessors(stream.where));
+  // Infinities, NaNs and huge sums do not survive splitting, so the plain cores do their cells again.
+  multiply_tiled(call, work.marks);
+}
+
+}  // namespace
+
+bool try_split_product(const product& work, const product_call& call) {
+  const product_method& method = call.method;
+  const device gpu = call.stream->where;
+  if (real_type(call.input) != float32 || method.precision == product_precision::tf32) return false;
+  const bool forced = method.algorithm == product_algorithm::tensor_cores;
+  if (!forced && (method.algorithm == product_algorithm::plain_cores || call.k < min_depth)) return false;
+
+  const int units = multiprocessors(gpu);
+  const double to_beat = library_seconds(call, units);
+  if (!forced && to_beat < least_split_seconds) return false;
+  split_plan plan = quickest_split(call, 3, units);
+  if (method.precision == product_precision::two_terms) {
+    const split_plan shorter = quickest_split(call, 2, units);
+    if (forced || shorter.seconds < plan.seconds) plan = shorter;
+  }
+  if (!forced && plan.seconds >= to_beat) return false;
+  auto* kernels = static_cast<hopper_backend*>(try_load_module(module_id::blas_hopper));
+  if (kernels == nullptr || !kernels->runs_on(gpu)) return false;
+
+  if (plan.parts > 1) {
+    product parts = work;
+    parts.method.algorithm = product_algorithm::tensor_cores;
+    if (plan.terms == 3) parts.method.precision = product_precision::full;
+    multiply_in_parts(parts, plan.parts);
+  } else if (plan.transposed) {
+    run(*kernels, transposed(call), work.b, work.a, plan);
+  } else {
+    run(*kernels, call, work.a, work.b, plan);
+  }
+  return true;
+}
+
+}  // namespace ingot::detail
