@@ -33,6 +33,7 @@ if(Eigen3_FOUND)
 endif()
 if(INGOT_WITH_CUDA)
   ingot_add_peer(cuda CUDA::cudart)
+  ingot_add_peer(cublas CUDA::cudart CUDA::cublas)
   ingot_add_peer(curand CUDA::cudart CUDA::curand)
 endif()
 

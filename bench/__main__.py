@@ -38,7 +38,7 @@ def command_line() -> argparse.ArgumentParser:
 
 def build_programs(build: Path) -> None:
     steps = (
-        ["scripts/setup", "build", "bench"],
+        ["scripts/setup", "build", "bench", "cutlass"],
         ["cmake", "--preset", "release", "-B", str(build), "-DINGOT_BENCH=ON", "--log-level=WARNING"],
         ["cmake", "--build", str(build), "--target", "ingot_benchmarks"],
     )

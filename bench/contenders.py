@@ -18,6 +18,7 @@ PROGRAMS = {
     "plain loop": "ingot_bench_loop",
     "std::sort": "ingot_bench_standard",
     "CUDA": "ingot_bench_cuda",
+    "cuBLAS": "ingot_bench_cublas",
     "cuRAND": "ingot_bench_curand",
 }
 

@@ -60,6 +60,18 @@ def shape(name: str, work: str, gpu_only: bool = False) -> Target:
     return Target(f"shapes.{name}", work, "any", EAGER, cpu_peers=("NumPy",), gpu_only=gpu_only)
 
 
+def sweep(kind: str, shapes: str) -> list[Target]:
+    """Products named m x n x k, or by one length for all three, that must be within 5% of cuBLAS."""
+    names = [f"{kind}.{'x'.join([name] * 3) if name.isdigit() else name}" for name in shapes.split()]
+    return [
+        Target(f"sweep.{name}", "Product", peers=("cuBLAS",), margins={"cuBLAS": 1 / 1.05}, gpu_only=True)
+        for name in names
+    ]
+
+
+PRODUCT_PEERS = (*EAGER, "JAX", "cuBLAS")
+WITHIN_2_PERCENT = {"cuBLAS": 1 / 1.02}
+
 # fmt: off
 TARGETS = [
     Target("F1", "Black-Scholes call price, 3 inputs of 2^27 float32", peers=FUSED, limit=0.72 * MS,
@@ -86,6 +98,11 @@ TARGETS = [
     Target("A4", "Median of 2^27 float32", peers=(*EAGER, "JAX"), limit=0.9 * MS),
     Target("A5", "Running sum of 2^27 float32", peers=(*EAGER, "JAX"), limit=0.45 * MS),
     Target("A6", "2^27 normal float32 draws, stored", peers=(*EAGER, "cuRAND"), limit=0.27 * MS),
+    Target("B1.full", "Product 8192^3 float32", peers=PRODUCT_PEERS, limit=11 * MS),
+    Target("B1.two_terms", "The same as two float16 terms", peers=("cuBLAS",), limit=6.5 * MS),
+    Target("B2", "Product 8192^3 complex64", peers=PRODUCT_PEERS, limit=44 * MS),
+    Target("B3.float64", "Product 8192^3 float64", peers=PRODUCT_PEERS, margins=WITHIN_2_PERCENT),
+    Target("B3.float16", "Product 8192^3 float16", peers=PRODUCT_PEERS, margins=WITHIN_2_PERCENT),
     *on_cpu("C1.formula", "Black-Scholes on 2^24 float32"),
     *on_cpu("C1.paths", "Mean payoff of 2^24 normal draws"),
     Target("C2", "a + b on 16 elements, per call", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
@@ -198,6 +215,15 @@ EXTRAS = [
     shape("download.pageable", "64 MiB from the GPU", gpu_only=True),
     shape("download.pinned", "64 MiB from the GPU, pinned", gpu_only=True),
     shape("item", "Reading one element, per call"),
+    *sweep("float32", "16 33 64 100 128 256 333 512 640 768 1000 1024 1536 2048 3001 4096 16384"),
+    *sweep("float32", "2048x2048x2048.tn 2048x2048x2048.nt 2047x2049x2045.tt 8192x8192x16 8192x8192x128"),
+    *sweep("float32", "16384x1x16384 1x16384x16384 16384x16x16384 16x16384x16384 16384x64x4097"),
+    *sweep("float32", "1048576x128x128 65536x256x256 64x64x1048576.tn 256x256x65536 1x1x16777216"),
+    *sweep("complex64", "16 100 256 512 1001 2048 16384x16x4096 128x128x65536"),
+    *sweep("float64", "16 100 333 1024 4097 16384x1x16384 16384x16x4096 64x64x1048576.tn"),
+    *sweep("complex128", "16 333 2048"),
+    *sweep("float16", "16 100 512 1001 4096 16384 16x16384x16384"),
+    *sweep("bfloat16", "4096"),
 ]
 
 

@@ -88,7 +88,8 @@ class Tables(unittest.TestCase):
     @unittest.skipUnless("INGOT_BENCH_PROGRAM" in os.environ, "INGOT_BENCH_PROGRAM is not set")
     def test_ingot_has_its_cases(self) -> None:
         listed = subprocess.check_output([os.environ["INGOT_BENCH_PROGRAM"]], text=True).split()
-        self.assertEqual(set(listed), {t.case for t in TARGETS + EXTRAS if t.subject == "Ingot"})
+        wanted = {target.case for target in TARGETS + EXTRAS if target.subject == "Ingot"}
+        self.assertEqual(set(listed), {case for case in wanted if not case.startswith("sweep.")})
 
 
 if __name__ == "__main__":

@@ -24,12 +24,23 @@ std::map<std::string, std::function<figure()>>& registry() {
   return all;
 }
 
+std::map<std::string, std::function<figure(const std::string&)>>& families() {
+  static std::map<std::string, std::function<figure(const std::string&)>> all;
+  return all;
+}
+
+figure measure_case(const std::string& name) {
+  if (const auto found = registry().find(name); found != registry().end()) return found->second();
+  for (const auto& [prefix, function] : families()) {
+    if (name.starts_with(prefix)) return function(name.substr(prefix.size()));
+  }
+  throw std::runtime_error("no such case");
+}
+
 nlohmann::json run(const std::string& name) {
   try {
     if (name == "about") return {{"case", name}, {"about", about()}};
-    const auto found = registry().find(name);
-    if (found == registry().end()) throw std::runtime_error("no such case");
-    const figure measured = found->second();
+    const figure measured = measure_case(name);
     return {
         {"case", name}, {"value", measured.value}, {"result", measured.result}, {"bytes", measured.bytes}};
   } catch (const std::exception& failure) {
@@ -41,6 +52,10 @@ nlohmann::json run(const std::string& name) {
 
 cases::cases(std::initializer_list<std::pair<const char*, std::function<figure()>>> list) {
   registry().insert(list.begin(), list.end());
+}
+
+case_family::case_family(const std::string& prefix, std::function<figure(const std::string&)> function) {
+  families().emplace(prefix, std::move(function));
 }
 
 double seconds_of(const std::function<void()>& call) {

@@ -25,6 +25,11 @@ struct cases {
   cases(std::initializer_list<std::pair<const char*, std::function<figure()>>> list);
 };
 
+/// Adds every case whose name starts with `prefix`, and hands the function the rest. They are not listed.
+struct case_family {
+  case_family(const std::string& prefix, std::function<figure(const std::string& rest)> function);
+};
+
 /// What the program runs on or was built with. Each program defines this, and prints it as case "about".
 std::map<std::string, std::string> about();
 

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numeric>
+
+#include "bench/harness/products.hpp"
+#include "bench/harness/workload.hpp"
+
+namespace bench {
+namespace {
+
+using number = std::complex<double>;
+
+ig::dtype type_named(const std::string& name) {
+  for (const ig::dtype type : ig::all_dtypes) {
+    if (name == ig::to_string(type)) return type;
+  }
+  throw std::runtime_error("no such type");
+}
+
+ig::array normals(std::int64_t rows, std::int64_t columns, ig::dtype type, bool transposed) {
+  if (transposed) return ig::transpose(normals(columns, rows, type, false));
+  const auto part = [&] {
+    return draws().normal({rows, columns}, std::max(ig::real_type(type), ig::float32));
+  };
+  return ig::eval(ig::is_complex(type) ? part() + number(0, 1) * part() : part().astype(type));
+}
+
+/// Compares the corners and a few elements between them with sums worked out on the host.
+void check_product(const ig::array& a, const ig::array& b, const ig::array& c) {
+  const ig::dtype precision = ig::real_type(c.dtype());
+  const double tolerance = precision == ig::float64 ? 1e-12 : precision == ig::float32 ? 1e-4 : 3e-2;
+  const double scale = std::sqrt(static_cast<double>(a.shape(1)));
+  for (const std::int64_t sevenths : {0, 2, 3, 7}) {
+    const std::int64_t i = (c.shape(0) - 1) * sevenths / 7;
+    const std::int64_t j = (c.shape(1) - 1) * sevenths / 7;
+    const auto row = a(i).to_vector<number>();
+    const auto column = b(ig::slice(), j).to_vector<number>();
+    const number expected = std::inner_product(row.begin(), row.end(), column.begin(), number{});
+    expect_near(std::abs(c(i, j).item<number>() - expected) / scale, 0, tolerance);
+  }
+}
+
+figure product(const product_case& p, ig::product_precision precision = ig::product_precision::full) {
+  const ig::array a = normals(p.m, p.k, type_named(p.type), p.a_transposed);
+  const ig::array b = normals(p.k, p.n, type_named(p.type), p.b_transposed);
+  return measure({.reads = {a, b},
+                  .call = [&] { return ig::matmul(a, b, {.method = {.precision = precision}}); },
+                  .check = [&](const ig::array& c) { check_product(a, b, c); },
+                  .batch = p.calls()});
+}
+
+const cases large{
+    {"B1.full", [] { return product(large_product("float32")); }},
+    {"B1.two_terms", [] { return product(large_product("float32"), ig::product_precision::two_terms); }},
+    {"B2", [] { return product(large_product("complex64")); }},
+    {"B3.float64", [] { return product(large_product("float64")); }},
+    {"B3.float16", [] { return product(large_product("float16")); }}};
+
+const case_family sweep{"sweep.", [](const std::string& name) { return product(product_case(name)); }};
+
+}  // namespace
+}  // namespace bench
