@@ -17,6 +17,7 @@ PROGRAMS = {
     "Eigen": "ingot_bench_eigen",
     "plain loop": "ingot_bench_loop",
     "std::sort": "ingot_bench_standard",
+    "OpenBLAS": "ingot_bench_openblas",
     "CUDA": "ingot_bench_cuda",
     "cuBLAS": "ingot_bench_cublas",
     "cuRAND": "ingot_bench_curand",

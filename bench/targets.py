@@ -56,6 +56,10 @@ def on_cpu(case: str, work: str) -> list[Target]:
     ]
 
 
+def cpu_product(name: str, work: str, margins: Mapping[str, float]) -> Target:
+    return Target(f"C3.product.{name}", work, "cpu", tuple(margins), margins=margins)
+
+
 def shape(name: str, work: str, gpu_only: bool = False) -> Target:
     return Target(f"shapes.{name}", work, "any", EAGER, cpu_peers=("NumPy",), gpu_only=gpu_only)
 
@@ -106,6 +110,15 @@ TARGETS = [
     *on_cpu("C1.formula", "Black-Scholes on 2^24 float32"),
     *on_cpu("C1.paths", "Mean payoff of 2^24 normal draws"),
     Target("C2", "a + b on 16 elements, per call", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
+    cpu_product("float32", "Product 4096^3 float32", {"OpenBLAS": 0.95}),
+    cpu_product("float64", "Product 4096^3 float64", {"OpenBLAS": 0.95}),
+    cpu_product("complex64", "Product 2048^3 complex64", {"OpenBLAS": 0.95}),
+    cpu_product("complex128", "Product 2048^3 complex128", {"OpenBLAS": 0.95}),
+    cpu_product("alternating", "Product 512^3 float32, then its square root, in a loop", {"OpenBLAS": 1.0}),
+    cpu_product("batch8", "200,000 float32 products of 8x8", {"OpenBLAS": 2.0, "NumPy": 2.0}),
+    cpu_product("batch32", "20,000 float32 products of 32x32", {"OpenBLAS": 2.0, "NumPy": 2.0}),
+    cpu_product("single4", "One float32 product of 4x4, per call", {"NumPy": 1.0}),
+    cpu_product("single16", "One float32 product of 16x16, per call", {"NumPy": 1.0}),
     Target("C5.sort", "Sort 2^24 float32", "cpu", ("NumPy", "std::sort"),
            margins={"NumPy": 1.0, "std::sort": 5.0}),
     Target("C5.top", "Top 100 of 2^24 float32", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
@@ -210,6 +223,14 @@ EXTRAS = [
     shape("draw.permutation", "Permutation of n/4"),
     shape("draw.sobol2", "Scrambled Sobol points, n/2 x 2 float64"),
     shape("draw.sobol128", "Scrambled Sobol points, n/128 x 128 float64"),
+    shape("product.odd_batch", "100,000 products of 7x5 by 5x9"),
+    shape("product.vector_batch", "100,000 products of 16x16 by a vector"),
+    shape("product.middling_batch", "64 products of 200x200"),
+    shape("product.long_inner", "Product of 8 x 10^6 by 10^6 x 8, float64"),
+    shape("product.gram", "Gram matrix of 4096 x 1024"),
+    shape("product.float16", "Product 256^3 float16"),
+    # PyTorch has no integer product on a GPU.
+    Target("shapes.product.int32", "Product 512^3 int32", "any", ("CuPy",), cpu_peers=("NumPy",)),
     shape("upload.pageable", "64 MiB to the GPU", gpu_only=True),
     shape("upload.pinned", "64 MiB to the GPU, pinned", gpu_only=True),
     shape("download.pageable", "64 MiB from the GPU", gpu_only=True),
