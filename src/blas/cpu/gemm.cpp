@@ -156,8 +156,10 @@ double item_work(const product_call& call) {
   return (m * n * k + fetch_cost * (m * k + k * n + m * n)) * (ingot::is_complex(call.input) ? 4 : 1);
 }
 
-/// Whether so many equal pieces leave no more than a tenth of the threads' time idle.
-bool is_balanced(i64 pieces, i64 threads) { return 10 * pieces >= 9 * threads * divide_up(pieces, threads); }
+/// Whether so many equal pieces give every thread work, and leave no more than a tenth of their time idle.
+bool is_balanced(i64 pieces, i64 threads) {
+  return pieces >= threads && 10 * pieces >= 9 * threads * divide_up(pieces, threads);
+}
 
 /// The fewest pieces for each item that keep the threads busy: each piece packs its operands again.
 i64 pieces_of_item(const product_call& call, i64 threads) {
@@ -172,7 +174,8 @@ i64 pieces_of_item(const product_call& call, i64 threads) {
 template <class T>
 void multiply_blocks(const product_call& call, const block_product<T>& blocks, i64 threads, i64 grain) {
   i64 pieces = pieces_of_item(call, threads);
-  if (pieces > 1 && call.items() == 1 && pieces < threads) pieces = std::bit_floor(static_cast<u64>(pieces));
+  // Too little work for all threads may still give a prime count, which makes only thin blocks.
+  if (call.items() * pieces < threads) pieces = std::bit_floor(static_cast<u64>(pieces));
   // The squarest blocks read the least of a and b.
   i64 down = 1;
   const auto reads = [&](i64 rows) { return call.n * rows + call.m * (pieces / rows); };

@@ -41,10 +41,19 @@ INGOT_FN Vector load(const void* from) {
   return values;
 }
 
-/// A scalar u16 would be promoted to int, and overflow.
 template <class Vector, class Factor>
 INGOT_FN Vector times(Vector x, Factor factor) {
+#ifdef __AVX512DQ__
+  // On Intel's Golden Lake cores this instruction waits for what its destination held, so it gets a fresh
+  // one.
+  if constexpr (same<Factor, u64> && sizeof(Vector) > sizeof(u64)) {
+    Vector product;
+    asm("vpxord %x0, %x0, %x0\n\tvpmullq %2, %1, %0" : "=&v"(product) : "v"(x), "v"(Vector{} + factor));
+    return product;
+  }
+#endif
   if constexpr (same<Vector, u16>) {
+    // It would be promoted to int, and overflow.
     return static_cast<u16>(u32{x} * factor);
   } else {
     return x * factor;
