@@ -32,26 +32,28 @@ std::vector<word> words_of(const host_array& x, int part) {
   return words;
 }
 
-/// The product of two batches of whole numbers, in 64-bit arithmetic that wraps.
-host_array whole_product(const host_array& a, const host_array& b) {
+/// One part of a's elements times one part of b's, in 64-bit arithmetic that wraps.
+std::vector<word> part_product(const host_array& a, int a_part, const host_array& b, int b_part) {
   const auto [items, m, k, n] = sizes{a.shape[0], a.shape[1], a.shape[2], b.shape[2]};
-  const auto part_product = [&](int a_part, int b_part) {
-    std::vector<word> sums(items * m * n);
-    if (a_part + b_part > 0 && !ig::is_complex(a.type)) return sums;
-    const std::vector<word> left = words_of(a, a_part);
-    const std::vector<word> right = words_of(b, b_part);
-    for (std::int64_t i = 0; i < items * m * k; ++i) {
-      const word factor = left[i];
-      const word* from = &right[(i / (m * k) * k + i % k) * n];
-      word* to = &sums[i / k * n];
-      for (std::int64_t j = 0; j < n; ++j) to[j] += factor * from[j];
-    }
-    return sums;
-  };
-  const std::vector<word> parts[] = {part_product(0, 0), part_product(1, 1), part_product(0, 1),
-                                     part_product(1, 0)};
+  std::vector<word> sums(items * m * n);
+  if (a_part + b_part > 0 && !ig::is_complex(a.type)) return sums;
+  const std::vector<word> left = words_of(a, a_part);
+  const std::vector<word> right = words_of(b, b_part);
+  for (std::int64_t i = 0; i < items * m * k; ++i) {
+    const word factor = left[i];
+    const word* from = &right[(i / (m * k) * k + i % k) * n];
+    word* to = &sums[i / k * n];
+    for (std::int64_t j = 0; j < n; ++j) to[j] += factor * from[j];
+  }
+  return sums;
+}
+
+/// The product of two batches of whole numbers.
+host_array whole_product(const host_array& a, const host_array& b) {
+  const std::vector<word> parts[] = {part_product(a, 0, b, 0), part_product(a, 1, b, 1),
+                                     part_product(a, 0, b, 1), part_product(a, 1, b, 0)};
   const ig::dtype type = a.type == ig::int8 ? ig::int32 : a.type;
-  return tabulate(type, {items, m, n}, [&](std::int64_t i) {
+  return tabulate(type, {a.shape[0], a.shape[1], b.shape[2]}, [&](std::int64_t i) {
     const auto real = static_cast<std::int64_t>(parts[0][i] - parts[1][i]);
     const auto imag = static_cast<std::int64_t>(parts[2][i] + parts[3][i]);
     return ig::is_integer(type) ? wrap_to(type, real) : number(real, imag);
@@ -115,10 +117,10 @@ TEST_P(ProductSizes, AMatrixTimesItsOwnAdjoint) {
     const ig::array x = upload(whole_sample(type, {1, 131, 150}, 1));
     const ig::array turned = ig::matrix_transpose(x);
     const std::pair<ig::array, ig::array> pairs[] = {{x, turned}, {turned, x}};
-    for (const auto& [a, b] : pairs) {
+    for (const auto& pair : pairs) {
       for (const int conjugates : {0, 1, 2}) {
-        const auto left = [&] { return conjugates == 1 ? ig::conj(a) : a; };
-        const auto right = [&] { return conjugates == 2 ? ig::conj(b) : b; };
+        const auto left = [&] { return conjugates == 1 ? ig::conj(pair.first) : pair.first; };
+        const auto right = [&] { return conjugates == 2 ? ig::conj(pair.second) : pair.second; };
         EXPECT_TRUE(matches(ig::matmul(left(), right()), whole_product(download(left()), download(right()))));
       }
     }
@@ -173,7 +175,8 @@ TEST_P(ProductLoops, AnyLayoutsWithNothingWrittenOutside) {
 }
 
 TEST_P(ProductLoops, TwoBatchAxesInEitherOrder) {
-  for (const auto& [outer, inner] : {std::pair{300, 3}, {3, 300}}) {
+  for (const int outer : {300, 3}) {
+    const int inner = 900 / outer;
     const host_array a = whole_sample(ig::float64, {outer, 1, 4, 5}, 1);
     const host_array b = whole_sample(ig::float64, {1, inner, 5, 3}, 2);
     const auto flat = [&](host_array x) {
