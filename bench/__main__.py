@@ -37,8 +37,9 @@ def command_line() -> argparse.ArgumentParser:
 
 
 def build_programs(build: Path) -> None:
+    subprocess.run(["bash", "-c", "source scripts/common.sh && fetch_wheels", "bench"], cwd=ROOT)
     steps = (
-        ["scripts/setup", "build", "bench", "cutlass"],
+        ["scripts/setup", "build", "bench"],
         ["cmake", "--preset", "release", "-B", str(build), "-DINGOT_BENCH=ON", "--log-level=WARNING"],
         ["cmake", "--build", str(build), "--target", "ingot_benchmarks"],
     )

@@ -30,3 +30,6 @@ build_preset() (
     cmake --preset "$preset" --log-level=WARNING >/dev/null &&
     cmake --build "build/$preset" --parallel "$jobs" --target "${@:-all}" >&2
 )
+
+# Ingot works without these, only more slowly, so being offline does not stop a build.
+fetch_wheels() { "$root/scripts/setup" cutlass || say "could not fetch CUTLASS: building without it"; }

@@ -114,7 +114,7 @@ TEST_P(MatmulEpilogue, TheSumIsNotRoundedBeforeTheBias) {
 TEST_P(MatmulEpilogue, ScaleBiasAndReluAreOneLaunchOnAGpu) {
   const ig::array x = upload(sample(ig::float16, {512, 512}));
   const ig::array bias = upload(sample(ig::float16, {512}));
-  if (!on_gpu()) GTEST_SKIP() << "OpenBLAS has no epilogues";
+  if (!on_gpu()) GTEST_SKIP() << "large products on the CPU take a second pass";
   const work_meter meter;
   ig::matmul(x, x, {.scale = 0.5, .bias = bias, .activation = activation::relu});
   EXPECT_EQ(meter.launches(), 1);
