@@ -26,11 +26,7 @@ std::optional<product_call> with_rows_of_c(const product_call& call) {
 
 /// A row-major copy that stores no broadcast batch item twice.
 array compact_copy(const array& x, bool conjugate) {
-  dims distinct = x.shape();
-  for (int axis = 0; axis < x.ndim() - 2; ++axis) {
-    if (x.strides()[axis] == 0) distinct[axis] = 1;
-  }
-  const array items = make_view(x, distinct, x.strides(), 0);
+  const array items = distinct_items(x);
   return conjugate ? conj(items) : items.copy();
 }
 
@@ -64,6 +60,14 @@ void multiply_then_finish(const product& work, bool in_place) {
 }
 
 }  // namespace
+
+array distinct_items(const array& x) {
+  dims distinct = x.shape();
+  for (int axis = 0; axis < x.ndim() - 2; ++axis) {
+    if (x.strides()[axis] == 0) distinct[axis] = 1;
+  }
+  return make_view(x, distinct, x.strides(), 0);
+}
 
 bool multiply_by_library(const product& work, const product_call& call) {
   blas_backend& library = blas_on(call.stream->where);

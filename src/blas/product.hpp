@@ -40,6 +40,9 @@ void multiply_each(std::span<product> list);
 // The rest is for the files that choose a kernel. A prepared product has no empty array and no overlap with
 // c, and has the types that product_call allows.
 
+/// The first half of multiply_into(). False if it has written c, and nothing is left to do.
+bool prepare(product& work);
+
 /// The addresses and strides of a prepared product, ordered on the current queue. Batch axes are joined with
 /// each other, and with rows or columns, where they can be. Nothing if more than two remain.
 std::optional<product_call> call_of(const product& work);
@@ -49,6 +52,11 @@ void multiply_prepared(const product& work);
 
 /// Cuts the inner axis into about so many parts, multiplies them as one batch, and adds the results.
 void multiply_in_parts(const product& work, std::int64_t parts);
+/// The same with parts of this length, which is no more than the axis's.
+void multiply_in_parts_of(const product& work, std::int64_t depth);
+
+/// A view of an operand with length 1 along each batch axis that only repeats it.
+array distinct_items(const array& x);
 
 /// Through the device's BLAS, with the copies and the pass afterwards that it needs. False, with c untouched,
 /// if that has no routine for these types and this method.

@@ -141,10 +141,21 @@ product_call transposed(product_call call) {
   return call;
 }
 
+product_call with_longer_batch_axis_inner(product_call call) {
+  if (call.batch[0] <= call.batch[1]) return call;
+  std::swap(call.batch[0], call.batch[1]);
+  for (matrices* x : {&call.a, &call.b, &call.c, &call.finish.bias})
+    std::swap(x->batch_strides[0], x->batch_strides[1]);
+  return call;
+}
+
+product_call along_rows_of_c(const product_call& call) {
+  const bool by_columns = call.n == 1 || std::abs(call.c.column_stride) > std::abs(call.c.row_stride);
+  return by_columns && call.m > 1 ? transposed(call) : call;
+}
+
 void report_product(const product_call& call, std::string_view how) {
-  const traffic bytes{call.items() * (call.m + call.n) * call.k * itemsize(call.input),
-                      call.items() * call.m * call.n * itemsize(call.output)};
-  report_launch(call.stream->where, bytes, [&] {
+  report_launch(call.stream->where, {call.bytes_read(), call.bytes_written()}, [&] {
     return fmt::format("{} of {} x ({}, {}) and ({}, {}) {} by {}", call.operation, call.items(), call.m,
                        call.k, call.k, call.n, call.input, how);
   });

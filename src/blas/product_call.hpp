@@ -25,10 +25,18 @@ struct product_call : kernel::blas::product {
   queue* stream;
 
   std::int64_t items() const { return batch[0] * batch[1]; }
+  std::int64_t bytes_read() const { return items() * (m + n) * k * itemsize(input); }
+  std::int64_t bytes_written() const { return items() * m * n * itemsize(output); }
+  double multiplications() const { return static_cast<double>(items() * m * n) * static_cast<double>(k); }
 };
 
 /// The same work written as c' = b' a'.
 INGOT_API product_call transposed(product_call call);
+
+/// The call or its transpose: the one in which neighbours along a row of c lie closer.
+product_call along_rows_of_c(const product_call& call);
+
+INGOT_API product_call with_longer_batch_axis_inner(product_call call);
 
 /// Counts and traces its launch. `how` names the kernel or the library.
 INGOT_API void report_product(const product_call& call, std::string_view how);

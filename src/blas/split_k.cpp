@@ -33,14 +33,9 @@ array total_of(const array& partials) {
   return total;
 }
 
-}  // namespace
-
-void multiply_in_parts(const product& work, std::int64_t parts) {
-  const std::int64_t k = work.a.shape(-1);
-  std::int64_t depth = std::max<std::int64_t>(k / parts, 1);
-  if (k % parts != 0 && depth > granule * parts) depth -= depth % granule;
-  const std::int64_t whole = std::min(parts, k / depth);
-  const std::int64_t rest = k - whole * depth;
+/// `whole` parts of this depth, and one more for what they leave.
+void multiply_and_add(const product& work, std::int64_t whole, std::int64_t depth) {
+  const std::int64_t rest = work.a.shape(-1) - whole * depth;
 
   dims shape = work.c.shape();
   shape.insert(0, whole + (rest > 0 ? 1 : 0));
@@ -57,6 +52,19 @@ void multiply_in_parts(const product& work, std::int64_t parts) {
   multiply_parts(0, whole, depth);
   if (rest > 0) multiply_parts(whole, 1, rest);
   finish_into(work.c, total_of(partials), work.finish);
+}
+
+}  // namespace
+
+void multiply_in_parts(const product& work, std::int64_t parts) {
+  const std::int64_t k = work.a.shape(-1);
+  std::int64_t depth = std::max<std::int64_t>(k / parts, 1);
+  if (k % parts != 0 && depth > granule * parts) depth -= depth % granule;
+  multiply_and_add(work, std::min(parts, k / depth), depth);
+}
+
+void multiply_in_parts_of(const product& work, std::int64_t depth) {
+  multiply_and_add(work, work.a.shape(-1) / depth, depth);
 }
 
 }  // namespace ingot::detail

@@ -238,14 +238,6 @@ class planner {
   std::map<problem, std::shared_ptr<const plan>> plans_;
 };
 
-product_call with_longer_batch_axis_inner(product_call call) {
-  if (call.batch[0] <= call.batch[1]) return call;
-  std::swap(call.batch[0], call.batch[1]);
-  for (matrices* x : {&call.a, &call.b, &call.c, &call.finish.bias})
-    std::swap(x->batch_strides[0], x->batch_strides[1]);
-  return call;
-}
-
 }  // namespace
 
 bool cublas_gemm(const product_call& given) {

@@ -47,8 +47,8 @@ INGOT_FN void activate_and_clip(const epilogue& finish, Sum (&sums)[N]) {
 template <class Out>
 INGOT_FN sum_of<Out> element_at(const product& work, const matrices& from, i64 outer, i64 inner,
                                 position at) {
-  const i64 row = op::minimum(at.row, work.m - 1);
-  const i64 column = op::minimum(at.column, work.n - 1);
+  const u32 row = op::minimum(static_cast<u32>(at.row), static_cast<u32>(work.m - 1));
+  const u32 column = op::minimum(static_cast<u32>(at.column), static_cast<u32>(work.n - 1));
   return convert<sum_of<Out>>(
       from.item<const Out>(outer, inner)[row * from.row_stride + column * from.column_stride]);
 }
