@@ -11,7 +11,7 @@ foreach(isa baseline avx2 avx512)
   endif()
 endforeach()
 
-target_sources(ingot PRIVATE cuda/choice.cpp cuda/tiled.cpp)
+target_sources(ingot PRIVATE cuda/choice.cpp cuda/digits.cpp cuda/small.cpp cuda/tiled.cpp each.cpp)
 
 find_package(PkgConfig)
 if(PkgConfig_FOUND)

@@ -72,20 +72,21 @@ void check_method(std::string_view operation, const product_method& method) {
   }
 }
 
-void multiply_into(product work) {
+bool prepare(product& work) {
   const array& c = work.c;
-  if (c.size() == 0) return;
+  if (c.size() == 0) return false;
   const dtype sums = accumulator_type(c.dtype());
   if (work.a.shape(-1) == 0 || is_exactly(work.finish.alpha, 0)) {
     work.finish.alpha = 1;
-    return finish_into(c, zeros(c.shape(), sums, c.device()), work.finish);
+    finish_into(c, zeros(c.shape(), sums, c.device()), work.finish);
+    return false;
   }
   if (std::max({c.shape(-2), c.shape(-1), work.a.shape(-1)}) > max_blas_length) {
     fail<size_error>(work.operation, "shapes {} and {} have a length past {}", work.a.shape(), work.b.shape(),
                      max_blas_length);
   }
   const dtype input = input_type(work);
-  if (!is_native(input, c.dtype())) return multiply_then_convert(std::move(work), input);
+  if (!is_native(input, c.dtype())) return multiply_then_convert(work, input), false;
 
   if (is_complex(input)) address_for_write(c, current_queue(c.device()));
   const conjugate_source a(as_type(std::move(work.a), input));
@@ -97,11 +98,11 @@ void multiply_into(product work) {
   work.finish.alpha = coefficient_apart_from(c, work.finish.alpha, sums);
   work.finish.beta = coefficient_apart_from(c, work.finish.beta, sums);
   if (work.finish.bias) work.finish.bias = apart_from(c, as_type(*work.finish.bias, c.dtype()));
-  multiply_prepared(work);
+  return true;
 }
 
-void multiply_each(std::span<product> list) {
-  for (product& each : list) multiply_into(std::move(each));
+void multiply_into(product work) {
+  if (prepare(work)) multiply_prepared(work);
 }
 
 void multiply_prepared(const product& work) {

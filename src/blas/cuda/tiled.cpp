@@ -41,15 +41,16 @@ tile_size best_size(std::span<const product_call> calls) {
   const product_call& first = calls.front();
   const int processors = multiprocessors(first.stream->where);
   const auto time = [&](tile_size size) {
-    constexpr double cost_per_element[] = {2.4, 1.3, 1};
+    constexpr double cost_per_element[] = {2.4, 1.2, 1};
     const tile_form form = form_of(first.input, size);
     std::int64_t tiles = 0;
     for (const product_call& call : calls) tiles += tile_count(call, size);
     // A block that has a multiprocessor to itself cannot keep it busy.
-    const double turns = std::max(1.5, static_cast<double>(divide_up(tiles, processors)));
+    const double turns = std::max(1.2, static_cast<double>(divide_up(tiles, processors)));
     return turns * form.rows * form.columns * cost_per_element[static_cast<int>(size)];
   };
-  return std::ranges::min({tile_size::small, tile_size::medium, tile_size::large}, {}, time);
+  return std::min({tile_size::small, tile_size::medium, tile_size::large},
+                  [&](tile_size x, tile_size y) { return time(x) < time(y); });
 }
 
 /// Sources are kept, since writing one takes a tenth as long as a small product.
@@ -75,12 +76,6 @@ array uploaded(const std::vector<Record>& records, device where) {
   return from_host(records.data(), {std::ssize(records), sizeof(Record)}, uint8, {}, where);
 }
 
-/// A warp writes along a row of c, so rows should be what is contiguous.
-product_call along_rows(const product_call& call) {
-  const bool by_columns = call.n == 1 || std::abs(call.c.column_stride) > std::abs(call.c.row_stride);
-  return by_columns && call.m > 1 ? transposed(call) : call;
-}
-
 }  // namespace
 
 std::int64_t tile_count(const product_call& call, tile_size size) {
@@ -99,8 +94,8 @@ std::string tiled_source(dtype input, dtype output, bool linear, tile_size size,
       form.resident);
 }
 
-void multiply_tiled(const product_call& given, const std::uint8_t* marks) {
-  const product_call call = marks != nullptr ? given : along_rows(given);
+void multiply_tiled(product_call call, const std::uint8_t* marks) {
+  if (marks == nullptr) call = along_rows_of_c(call);
   const tile_size size = marks != nullptr ? tile_size::large : best_size({&call, 1});
   const kernel::blas::tiled_arguments argument{call, tile_count(call, size), marks};
   const bool linear = call.finish.is_linear();
@@ -128,8 +123,8 @@ void multiply_listed(std::span<const product_call> calls) {
     for (std::uint32_t tile = 0; tile < count; ++tile)
       tiles.push_back({static_cast<std::uint32_t>(products.size()), tile});
     products.push_back(call);
-    bytes.bytes_read += call.items() * (call.m + call.n) * call.k * itemsize(call.input);
-    bytes.bytes_written += call.items() * call.m * call.n * itemsize(call.output);
+    bytes.bytes_read += call.bytes_read();
+    bytes.bytes_written += call.bytes_written();
   }
   queue& stream = *first.stream;
   const array product_table = uploaded(products, stream.where);

@@ -17,7 +17,7 @@ inline constexpr int marked_columns = 128;
 /// `marks`, if given, has a byte on the device for each cell: [item][row of cells][column of cells]. Then
 /// only cells whose byte is not 0 are read and written, and the others cost next to nothing. It is not for
 /// complex128.
-void multiply_tiled(const product_call& call, const std::uint8_t* marks = nullptr);
+INGOT_API void multiply_tiled(product_call call, const std::uint8_t* marks = nullptr);
 
 /// In one launch. They have one queue and one pair of types, and each has fewer than 2^31 elements.
 void multiply_listed(std::span<const product_call> calls);

@@ -15,6 +15,13 @@ struct alignas(N * sizeof(T)) run {
   T at[N];
 
   static INGOT_FN run load(const T* from) { return *reinterpret_cast<const run*>(from); }
+  /// From registers.
+  static INGOT_FN run gather(const T* from) {
+    run values;
+    INGOT_UNROLL
+    for (int i = 0; i < N; ++i) values.at[i] = from[i];
+    return values;
+  }
   INGOT_FN void store(T* to) const { *reinterpret_cast<run*>(to) = *this; }
 };
 

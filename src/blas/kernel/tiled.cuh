@@ -181,12 +181,8 @@ class tile {
         if (i / row_run != slab) continue;
         term* row = &shared.slab.at[grid_y() * row_run + i % row_run][grid_x() * column_run];
         INGOT_UNROLL
-        for (int j = 0; j < own_columns; j += column_run) {
-          run<term, column_run> values;
-          INGOT_UNROLL
-          for (int l = 0; l < column_run; ++l) values.at[l] = sums[i][j + l];
-          values.store(row + j * across);
-        }
+        for (int j = 0; j < own_columns; j += column_run)
+          run<term, column_run>::gather(&sums[i][j]).store(row + j * across);
       }
       __syncthreads();
       finish_slab(work, at, shared);
@@ -208,9 +204,8 @@ class tile {
       sum_of<Out> values[group];
       INGOT_UNROLL
       for (int i = 0; i < group; ++i) values[i] = convert<sum_of<Out>>(shared.slab.at[y + i][x]);
-      const i64 row = at.row + y;
       apply_epilogue<Out, Linear>(work, at.outer, at.inner, values, [&](int i) {
-        return position{row + i, column};
+        return position{at.row + y + i, column};
       });
       INGOT_UNROLL
       for (int i = 0; i < group; ++i, advance(to, work.c.row_stride)) {
