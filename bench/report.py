@@ -31,7 +31,7 @@ def goal(row: Row) -> str:
     """The limit, or each margin with the one reached in brackets."""
     target, value, peers = row.target, row.ingot.value, row.peer_values()
     margins = [
-        f"{margin:g}x {name}" + (f" ({peers[name] / value:.2f})" if value and name in peers else "")
+        f"{margin:.3g}x {name}" + (f" ({peers[name] / value:.2f})" if value and name in peers else "")
         for name, margin in target.margins.items()
     ]
     return ", ".join(filter(None, [quantity(target.limit, target.unit), *margins]))

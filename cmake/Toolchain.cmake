@@ -19,14 +19,3 @@ endif()
 file(GLOB INGOT_WHEEL_PREFIXES ${PROJECT_SOURCE_DIR}/.deps/*)
 list(FILTER INGOT_WHEEL_PREFIXES EXCLUDE REGEX "/(lint|\\.[^/]*)$")
 list(APPEND CMAKE_PREFIX_PATH ${INGOT_WHEEL_PREFIXES})
-
-# For kernels compiled ahead of time. Fused kernels are compiled at run time, for the GPU that runs them.
-if(INGOT_WITH_CUDA AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE local_gpus ERROR_QUIET)
-  if(local_gpus MATCHES "^GPU")
-    set(CMAKE_CUDA_ARCHITECTURES native)
-  else()
-    # Machine code for Hopper, and PTX that the driver compiles for any other card that CUDA 13 supports.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
-  endif()
-endif()

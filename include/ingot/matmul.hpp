@@ -67,7 +67,8 @@ struct planar {
   array imag;
 };
 
-INGOT_API planar matmul(const planar& a, const planar& b, const product_method& method = {});
+/// The complex product, with no copy into interleaved form.
+INGOT_API planar planar_matmul(const planar& a, const planar& b, const product_method& method = {});
 
 namespace blas {
 

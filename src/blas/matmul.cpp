@@ -56,14 +56,14 @@ product new_product(std::string_view operation, const array& a, const array& b,
 }
 
 void check_parts(const planar& z) {
-  require_same_device("matmul", z.real.device(), z.imag.device());
+  require_same_device("planar_matmul", z.real.device(), z.imag.device());
   if (z.real.shape() != z.imag.shape()) {
-    fail<shape_error>("matmul", "a real part has shape {} and its imaginary part {}", z.real.shape(),
+    fail<shape_error>("planar_matmul", "a real part has shape {} and its imaginary part {}", z.real.shape(),
                       z.imag.shape());
   }
   for (const dtype type : {z.real.dtype(), z.imag.dtype()}) {
     if (!is_floating(type))
-      fail<type_error>("matmul", "the parts must be real floating-point arrays, not {}", type);
+      fail<type_error>("planar_matmul", "the parts must be real floating-point arrays, not {}", type);
   }
 }
 
@@ -93,7 +93,7 @@ std::vector<array> matmul(const std::vector<array>& a, const std::vector<array>&
   return results;
 }
 
-planar matmul(const planar& a, const planar& b, const product_method& method) {
+planar planar_matmul(const planar& a, const planar& b, const product_method& method) {
   check_parts(a);
   check_parts(b);
   const dtype type =

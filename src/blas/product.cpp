@@ -88,13 +88,8 @@ bool prepare(product& work) {
   const dtype input = input_type(work);
   if (!is_native(input, c.dtype())) return multiply_then_convert(work, input), false;
 
-  if (is_complex(input)) address_for_write(c, current_queue(c.device()));
-  const conjugate_source a(as_type(std::move(work.a), input));
-  const conjugate_source b(as_type(std::move(work.b), input));
-  work.a = apart_from(c, a.values());
-  work.b = apart_from(c, b.values());
-  work.conjugate_a = work.conjugate_a != a.conjugated();
-  work.conjugate_b = work.conjugate_b != b.conjugated();
+  work.a = apart_from(c, as_type(std::move(work.a), input));
+  work.b = apart_from(c, as_type(std::move(work.b), input));
   work.finish.alpha = coefficient_apart_from(c, work.finish.alpha, sums);
   work.finish.beta = coefficient_apart_from(c, work.finish.beta, sums);
   if (work.finish.bias) work.finish.bias = apart_from(c, as_type(*work.finish.bias, c.dtype()));
@@ -102,6 +97,13 @@ bool prepare(product& work) {
 }
 
 void multiply_into(product work) {
+  if (is_complex(work.c.dtype())) address_for_write(work.c, current_queue(work.c.device()));
+  const conjugate_source a(work.a);
+  const conjugate_source b(work.b);
+  work.a = a.values();
+  work.b = b.values();
+  work.conjugate_a = work.conjugate_a != a.conjugated();
+  work.conjugate_b = work.conjugate_b != b.conjugated();
   if (prepare(work)) multiply_prepared(work);
 }
 

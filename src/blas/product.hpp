@@ -40,7 +40,8 @@ void multiply_each(std::span<product> list);
 // The rest is for the files that choose a kernel. A prepared product has no empty array and no overlap with
 // c, and has the types that product_call allows.
 
-/// The first half of multiply_into(). False if it has written c, and nothing is left to do.
+/// Converts and copies what must be. A pending conj() is evaluated, not absorbed.
+/// False if it has written c, and nothing is left to do.
 bool prepare(product& work);
 
 /// The addresses and strides of a prepared product, ordered on the current queue. Batch axes are joined with

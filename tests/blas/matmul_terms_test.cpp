@@ -55,6 +55,7 @@ std::map<std::string, std::pair<ig::array, ig::array>> kinds_of_data(ig::dtype t
   return {{"normal", {from.normal({n, k}), from.normal({k, n})}},
           {"positive", {from.positive({n, k}), from.positive({k, n})}},
           {"widely scaled", {from.spread({n, k}, -20, 20), from.spread({k, n}, -20, 20)}},
+          {"very widely scaled", {from.spread({n, k}, -40, 40), from.spread({k, n}, -40, 40)}},
           {"huge", {from.spread({n, k}, 40, 50), from.spread({k, n}, 40, 60)}},
           {"cancelling", {ig::concat({x, -x}, 1), ig::concat({y, y + 1e-4 * from.normal({k / 2, n})})}},
           {"denormal operand", {from.spread({n, k}, -145, -125), from.spread({k, n}, 30, 40)}},
@@ -161,14 +162,14 @@ GPU_SUITE(MatmulOnGpu);
 
 TEST_P(MatmulOnGpu, TheDefaultIsNoLessAccurateThanThePlainCores) {
   const std::pair<std::int64_t, std::int64_t> sizes[] = {
-      {3000, 64}, {1500, 1000}, {2048, 8192}, {256, 65536}};
+      {3000, 256}, {1024, 1024}, {2048, 8192}, {256, 65536}};
   for (const ig::dtype type : {ig::float32, ig::complex64}) {
     for (const auto& [n, k] : sizes) {
       for (const auto& [kind, operands] : kinds_of_data(type, n, k)) {
         const errors ours = errors_of(operands.first, operands.second, {});
         const errors plain = errors_of(operands.first, operands.second, plain_cores);
 
-        // Where the default falls back to the plain cores, it may only add in another order.
+        // Huge sums go back to the plain cores, which may add in another order.
         const double leeway = kind == "huge" ? 16 : 1;
         EXPECT_LE(ours.typical, plain.typical * leeway) << type << " " << kind << " " << k;
         EXPECT_LE(ours.worst, plain.worst * leeway) << type << " " << kind << " " << k;

@@ -129,7 +129,8 @@ TEST_P(Matmul, BatchAxesOfEveryPattern) {
     b.push_back(a.back());
     b.push_back(1 + below(3));
     SCOPED_TRACE(ig::to_string(a) + " by " + ig::to_string(b));
-    check(exact_product(), {sample(ig::float64, a, 1, domain::small), sample(ig::float64, b, 2, domain::small)},
+    check(exact_product(),
+          {sample(ig::float64, a, 1, domain::small), sample(ig::float64, b, 2, domain::small)},
           trial % 2 == 0 ? layout::contiguous : layout::transposed);
   }
 }
@@ -160,12 +161,17 @@ TEST_P(Matmul, ConjOfEitherOperandInEveryLayout) {
     return map_elements({x}, x.type, [](const numbers& z) { return std::conj(z[0]); });
   };
   for (const int which : {1, 2, 3}) {
-    const operation product{
-        "matmul",
-        [=](const arrays& x) { return ig::matmul((which & 1) != 0 ? ig::conj(x[0]) : x[0], (which & 2) != 0 ? ig::conj(x[1]) : x[1]); },
-        [=](const host_arrays& x) { return reference_product({(which & 1) != 0 ? conjugate(x[0]) : x[0], (which & 2) != 0 ? conjugate(x[1]) : x[1]}); },
-        {},
-        domain::small};
+    const operation product{"matmul",
+                            [=](const arrays& x) {
+                              return ig::matmul((which & 1) != 0 ? ig::conj(x[0]) : x[0],
+                                                (which & 2) != 0 ? ig::conj(x[1]) : x[1]);
+                            },
+                            [=](const host_arrays& x) {
+                              return reference_product({(which & 1) != 0 ? conjugate(x[0]) : x[0],
+                                                        (which & 2) != 0 ? conjugate(x[1]) : x[1]});
+                            },
+                            {},
+                            domain::small};
     check_over(product, {{2, 70, 5}, {5, 75}}, {ig::complex64}, writable_layouts);
     check_over(product, {{9}, {9, 4}}, {ig::complex128}, writable_layouts);
   }
@@ -181,17 +187,22 @@ TEST_P(Matmul, AConjKeepsTheValuesOfItsTime) {
 TEST_P(Matmul, TheResultsTypeMayBeChosen) {
   const ig::array hundreds = ig::full({2, 64}, 100, ig::int8);
   EXPECT_TRUE(matches(ig::matmul(hundreds, ig::transpose(hundreds)), ig::full({2, 2}, 640000, ig::int32)));
-  EXPECT_TRUE(matches(ig::matmul(hundreds, ig::transpose(hundreds) + 1, {.dtype = ig::int8}), ig::full({2, 2}, 646400 % 256, ig::int8)));
+  EXPECT_TRUE(matches(ig::matmul(hundreds, ig::transpose(hundreds) + 1, {.dtype = ig::int8}),
+                      ig::full({2, 2}, 646400 % 256, ig::int8)));
   const ig::array halves = hundreds.astype(ig::float16);
-  EXPECT_TRUE(matches(ig::matmul(halves, ig::transpose(halves), {.dtype = ig::float32}), ig::full({2, 2}, 640000, ig::float32)));
+  EXPECT_TRUE(matches(ig::matmul(halves, ig::transpose(halves), {.dtype = ig::float32}),
+                      ig::full({2, 2}, 640000, ig::float32)));
   // The narrowing comes last: in float32 the sum would be 0.
-  EXPECT_TRUE(matches(ig::matmul(ig::asarray({1e8 + 1, -1e8}), ig::ones({2}), {.dtype = ig::float32}), ig::ones({}, ig::float32)));
+  EXPECT_TRUE(matches(ig::matmul(ig::asarray({1e8 + 1, -1e8}), ig::ones({2}), {.dtype = ig::float32}),
+                      ig::ones({}, ig::float32)));
   EXPECT_FAILS(type, "float64", ig::matmul(ig::ones({2}), ig::ones({2}), {.dtype = ig::int32}));
 }
 
 TEST_P(Matmul, BooleansAreOrOfAnds) {
-  EXPECT_TRUE(matches(ig::matmul(ig::ones({2, 256}, ig::boolean), ig::ones({256, 2}, ig::boolean)), ig::ones({2, 2}, ig::boolean)));
-  EXPECT_TRUE(matches(ig::matmul(ig::asarray({{true, false}, {false, true}}), ig::asarray({false, true})), ig::asarray({false, true})));
+  EXPECT_TRUE(matches(ig::matmul(ig::ones({2, 256}, ig::boolean), ig::ones({256, 2}, ig::boolean)),
+                      ig::ones({2, 2}, ig::boolean)));
+  EXPECT_TRUE(matches(ig::matmul(ig::asarray({{true, false}, {false, true}}), ig::asarray({false, true})),
+                      ig::asarray({false, true})));
 }
 
 TEST_P(Matmul, EveryMethodGivesTheProduct) {
@@ -199,10 +210,13 @@ TEST_P(Matmul, EveryMethodGivesTheProduct) {
   for (const ig::product_algorithm algorithm : {automatic, plain_cores, tensor_cores}) {
     for (const int split_k : {0, 1, 3, 16, 1000}) {
       operation product = exact_product();
-      product.call = [=](const arrays& x) { return ig::matmul(x[0], x[1], {.method = {.algorithm = algorithm, .split_k = split_k}}); };
+      product.call = [=](const arrays& x) {
+        return ig::matmul(x[0], x[1], {.method = {.algorithm = algorithm, .split_k = split_k}});
+      };
       for (const ig::dtype type : {ig::int64, ig::float16, ig::float32, ig::float64, ig::complex64}) {
         SCOPED_TRACE(testing::Message() << int(algorithm) << " " << split_k);
-        check(product, {sample(type, {2, 9, 200}, 1, domain::small), sample(type, {200, 8}, 2, domain::small)});
+        check(product,
+              {sample(type, {2, 9, 200}, 1, domain::small), sample(type, {200, 8}, 2, domain::small)});
       }
     }
   }
@@ -215,14 +229,16 @@ TEST_P(Matmul, SeparateRealAndImaginaryParts) {
     const host_array b = sample(ig::complex64, right, 2, domain::small);
     const host_array expected = reference_product({a, b});
     for (const ig::dtype type : {ig::float16, ig::float32, ig::float64}) {
-      const auto parts = [&](const host_array& z) { return ig::planar{ig::real(upload(z)).astype(type), ig::imag(upload(z)).astype(type)}; };
-      const auto [re, im] = ig::matmul(parts(a), parts(b));
+      const auto parts = [&](const host_array& z) {
+        return ig::planar{ig::real(upload(z)).astype(type), ig::imag(upload(z)).astype(type)};
+      };
+      const auto [re, im] = ig::planar_matmul(parts(a), parts(b));
       EXPECT_TRUE(matches(re, parts(expected).real));
       EXPECT_TRUE(matches(im, parts(expected).imag));
     }
   }
   const ig::planar uneven{ig::ones({2, 2}), ig::ones({2})};
-  EXPECT_FAILS(shape, "imaginary", ig::matmul(uneven, uneven));
+  EXPECT_FAILS(shape, "imaginary", ig::planar_matmul(uneven, uneven));
 }
 
 TEST_P(Matmul, BadOperandsAreRefused) {

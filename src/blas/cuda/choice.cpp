@@ -61,11 +61,12 @@ bool suits_thin_parts(const product_call& call) {
   if (!is_integer(call.input) && call.input != float32) return longer <= (call.input == complex128 ? 4 : 8);
   if (longer <= (call.items() == 1 ? 32 : 16)) return true;
   if (call.items() > 1 || shorter > 8 || longer < least_cut_rows) return false;
-  // cuBLAS is as quick unless the long matrix has aligned lines along the inner axis.
+  // cuBLAS is as quick with one vector, and with a few unless the long matrix has aligned lines along the
+  // inner axis.
   const kernel::blas::matrices x = call.m > call.n ? call.a : transposed(call).a;
   const bool aligned =
       (reinterpret_cast<std::intptr_t>(x.first) | x.row_stride * itemsize(call.input)) % 16 == 0;
-  return is_integer(call.input) || (x.column_stride == 1 && aligned);
+  return is_integer(call.input) || (shorter > 1 && x.column_stride == 1 && aligned);
 }
 
 /// Whether writing c takes most of the time. The tiled kernel writes it once, and cuBLAS may not.

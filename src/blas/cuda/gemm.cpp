@@ -65,7 +65,7 @@ struct matrix_form {
   /// In bytes, of every matrix that a call starts at.
   std::uint32_t alignment;
 
-  auto operator<=>(const matrix_form&) const = default;
+  auto operator<=>(const matrix_form&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// Everything that the choice of an algorithm depends on.
@@ -83,7 +83,7 @@ struct problem {
   cublasLtEpilogue_t epilogue;
   int gpu;
 
-  auto operator<=>(const problem&) const = default;
+  auto operator<=>(const problem&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// The library steps along the inner batch axis, and a loop along the outer.
@@ -240,8 +240,8 @@ class planner {
 
 }  // namespace
 
-bool cublas_gemm(const product_call& given) {
-  const product_call call = with_longer_batch_axis_inner(given);
+bool cublas_gemm(product_call call) {
+  call = with_longer_batch_axis_inner(call);
   const std::optional<cublasLtEpilogue_t> epilogue = epilogue_of(call);
   if (!epilogue) return false;
   queue& stream = *call.stream;

@@ -5,7 +5,7 @@
 namespace ingot::detail {
 
 /// blas_backend::gemm on cuBLASLt.
-bool cublas_gemm(const product_call& call);
+bool cublas_gemm(product_call call);
 
 /// Forgets the algorithms chosen so far.
 void clear_gemm_plans();

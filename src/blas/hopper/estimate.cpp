@@ -23,8 +23,6 @@ constexpr double host_seconds_with_parts = 21 * microsecond;
 /// Multiplications and additions on one multiprocessor's plain cores.
 constexpr double library_steps_per_second = 1.9e11;
 
-constexpr double library_skinny_bytes_per_second = 1.6e12;
-
 /// A part has at least so many stages.
 constexpr std::int64_t min_stages = 4;
 
@@ -97,10 +95,7 @@ double library_seconds(const product_call& call, int multiprocessors) {
   double computing = steps / (library_steps_per_second * multiprocessors);
   // Small real products leave it short of full speed.
   if (!is_complex(call.input)) computing += std::min(computing / 2, 8 * microsecond);
-  const std::int64_t side = std::min(call.m, call.n);
-  const bool skinny = side >= 16 && side < 64;
-  return 2 * launch_seconds +
-         std::max(computing, bytes / (skinny ? library_skinny_bytes_per_second : bytes_per_second));
+  return 2 * launch_seconds + std::max(computing, bytes / bytes_per_second);
 }
 
 }  // namespace ingot::detail

@@ -17,8 +17,12 @@ namespace {
 namespace hopper = kernel::hopper;
 using kernel::blas::matrices;
 
-/// Sums shorter than this have less error on the plain cores, which round where the tensor cores truncate.
-constexpr std::int64_t min_depth = 64;
+/// Truncation leaves the tensor cores about 0.6 of the last place in error, however short the sum. cuBLAS has
+/// less on widely scaled data where k is short, or where c is so small that it cuts k into short parts.
+bool is_as_accurate_as_library(const product_call& call) {
+  return call.k >= 256 && std::min(call.m, call.n) >= 128 &&
+         (call.items() * call.m * call.n >= 900 * 900 || call.k >= 2048);
+}
 
 /// The batch's lengths, but 1 where x repeats.
 dims distinct_batch(const product_call& call, const matrices& x) {
@@ -86,7 +90,8 @@ bool try_split_product(const product& work, const product_call& call) {
   const device gpu = call.stream->where;
   if (real_type(call.input) != float32 || method.precision == product_precision::tf32) return false;
   const bool forced = method.algorithm == product_algorithm::tensor_cores;
-  if (!forced && (method.algorithm == product_algorithm::plain_cores || call.k < min_depth)) return false;
+  if (!forced && (method.algorithm == product_algorithm::plain_cores || !is_as_accurate_as_library(call)))
+    return false;
 
   const int units = multiprocessors(gpu);
   const double to_beat = library_seconds(call, units);
