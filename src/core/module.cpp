@@ -6,13 +6,20 @@
 #include <atomic>
 #include <filesystem>
 #include <mutex>
+#include <vector>
 
+#include "core/caches.hpp"
 #include "core/fail.hpp"
 #include "core/immortal.hpp"
 #include "ingot/diagnostics.hpp"
 
 namespace ingot::detail {
 namespace {
+
+struct other_caches {
+  std::mutex mutex;
+  std::vector<void (*)()> clearers;
+};
 
 struct known_module {
   const char* name;
@@ -92,10 +99,19 @@ backend& load_module(module_id id) {
   fail<module_error>(known_modules[static_cast<int>(id)].name, "{}", module_problem(id));
 }
 
+void on_clear_caches(void (*clear)()) {
+  auto& caches = immortal<other_caches>();
+  const std::lock_guard lock(caches.mutex);
+  caches.clearers.push_back(clear);
+}
+
 void clear_module_caches() {
   for (const slot& state : immortal<registry>().slots) {
     if (backend* loaded = state.loaded) loaded->clear_caches();
   }
+  auto& caches = immortal<other_caches>();
+  const std::lock_guard lock(caches.mutex);
+  for (const auto clear : caches.clearers) clear();
 }
 
 }  // namespace ingot::detail
