@@ -29,4 +29,5 @@
 #include "ingot/sort.hpp"
 #include "ingot/stream.hpp"
 #include "ingot/subscript.hpp"
+#include "ingot/tensor.hpp"
 #include "ingot/views.hpp"
