@@ -85,6 +85,11 @@ void run(hopper_backend& kernels, const product_call& call, const array& a, cons
 
 }  // namespace
 
+hopper_backend* split_kernels_for(device gpu) {
+  auto* kernels = static_cast<hopper_backend*>(try_load_module(module_id::blas_hopper));
+  return kernels != nullptr && kernels->runs_on(gpu) ? kernels : nullptr;
+}
+
 bool try_split_product(const product& work, const product_call& call) {
   const product_method& method = call.method;
   const device gpu = call.stream->where;
@@ -102,8 +107,8 @@ bool try_split_product(const product& work, const product_call& call) {
     if (forced || shorter.seconds < plan.seconds) plan = shorter;
   }
   if (!forced && plan.seconds >= to_beat) return false;
-  auto* kernels = static_cast<hopper_backend*>(try_load_module(module_id::blas_hopper));
-  if (kernels == nullptr || !kernels->runs_on(gpu)) return false;
+  hopper_backend* kernels = split_kernels_for(gpu);
+  if (kernels == nullptr) return false;
 
   if (plan.parts > 1) {
     product parts = work;

@@ -4,7 +4,13 @@
 
 namespace ingot::detail {
 
-/// Runs a float32 or complex64 product on Hopper's tensor cores, if it is quicker there or they were asked for.
+class hopper_backend;
+
+/// Null if they are not built, or do not run on this GPU.
+hopper_backend* split_kernels_for(device gpu);
+
+/// Runs a float32 or complex64 product on Hopper's tensor cores, if it is quicker there or they were asked
+/// for.
 bool try_split_product(const product& work, const product_call& call);
 
 }  // namespace ingot::detail
