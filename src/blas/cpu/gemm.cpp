@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "blas/cpu/openblas_pieces.hpp"
 #include "blas/cpu/openblas_threads.hpp"
 #include "core/shape.hpp"
 #include "fusion/kernel/convert.hpp"
@@ -13,14 +14,11 @@ namespace ingot::detail {
 namespace {
 
 using namespace kernel;
+using namespace openblas_pieces;
 using kernel::blas::matrices;
 
-/// The least work that is worth a thread, in multiply-adds.
-constexpr double piece_work = 1 << 18;
 /// About how many multiply-adds take as long as fetching an element.
 constexpr double fetch_cost = 16;
-/// Pieces start at multiples of this, so that OpenBLAS's kernels run at full width.
-constexpr i64 granule = 16;
 
 template <class T>
 struct routines;
@@ -35,34 +33,6 @@ INGOT_ROUTINES(f32, s, syrk)
 INGOT_ROUTINES(f64, d, syrk)
 INGOT_ROUTINES(c64, c, herk)
 INGOT_ROUTINES(c128, z, herk)
-
-CBLAS_TRANSPOSE order_of(bool transposed, bool conjugated) {
-  if (conjugated) return transposed ? CblasConjTrans : CblasConjNoTrans;
-  return transposed ? CblasTrans : CblasNoTrans;
-}
-
-/// Real routines take their scalars by value, and complex ones by address.
-template <class T>
-auto argument(const T& number) {
-  if constexpr (kernel::is_complex<T>) {
-    return &number;
-  } else {
-    return number;
-  }
-}
-
-struct interval {
-  i64 first;
-  i64 length;
-};
-
-/// One of `count` nearly equal parts of an axis.
-interval part_of(i64 length, i64 part, i64 count) {
-  const auto start = [&](i64 i) {
-    return std::min(length, divide_up(length, granule) * i / count * granule);
-  };
-  return {start(part), start(part + 1) - start(part)};
-}
 
 /// Calls OpenBLAS for blocks of c.
 template <class T>
