@@ -2,6 +2,7 @@
 
 #include "ingot/algorithm.hpp"
 #include "ingot/array.hpp"
+#include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/custom.hpp"
 #include "ingot/device.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "blas/product_call.hpp"
+#include "blas/routine/call.hpp"
 #include "core/module.hpp"
 
 namespace ingot::detail {
@@ -13,6 +14,8 @@ class INGOT_API blas_backend : public backend {
   /// column-major operands are conjugated.
   /// It reports its own launches. False, with nothing done, if it lacks this epilogue, alignment or method.
   virtual bool gemm(const product_call& call) = 0;
+  /// One of the symmetric or triangular routines. The caller reports the launch.
+  virtual void run(const routine_call& call) = 0;
 };
 
 inline blas_backend& blas_on(device where) {

@@ -7,3 +7,5 @@ foreach(isa baseline avx2)
   set_tests_properties(ProductLoops.${isa} PROPERTIES ENVIRONMENT INGOT_CPU_ISA=${isa})
 endforeach()
 target_sources(ingot_tests PRIVATE gpu_kernels_test.cpp product_kernels_test.cpp product_list_test.cpp)
+
+target_sources(ingot_tests PRIVATE level1_test.cpp level2_test.cpp level3_test.cpp routine_model.cpp)

@@ -2,6 +2,7 @@
 
 #include "blas/backend.hpp"
 #include "blas/cpu/gemm.hpp"
+#include "blas/cpu/routines.hpp"
 
 namespace ingot::detail {
 namespace {
@@ -12,6 +13,7 @@ class openblas final : public blas_backend {
 
   bool multiplies(dtype input, dtype /*output*/) const override { return input >= float32; }
   bool gemm(const product_call& call) override { return openblas_gemm(call); }
+  void run(const routine_call& call) override { openblas_routine(call); }
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "blas/backend.hpp"
 #include "blas/cuda/gemm.hpp"
+#include "blas/cuda/routines.hpp"
 #include "blas/cuda/status.hpp"
 
 namespace ingot::detail {
@@ -17,6 +18,7 @@ class cublas final : public blas_backend {
     return input >= float16 || (input == int8 && output == int32);
   }
   bool gemm(const product_call& call) override { return cublas_gemm(call); }
+  void run(const routine_call& call) override { cublas_routine(call); }
 };
 
 }  // namespace
