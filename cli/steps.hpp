@@ -13,10 +13,12 @@ struct step {
 // Each step is one file in steps/, and one row here.
 void price_options(report& out);
 void find_quantiles(report& out);
+void multiply_matrices(report& out);
 
 inline constexpr step demo_steps[] = {
     {"options", price_options},
     {"quantiles", find_quantiles},
+    {"products", multiply_matrices},
 };
 
 }  // namespace ingot::cli
