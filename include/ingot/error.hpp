@@ -11,7 +11,19 @@
 namespace ingot {
 
 /// Names each subclass of error, for code that does not catch.
-enum class error_code : std::uint8_t { shape, index, type, value, size, memory, device, module, file };
+enum class error_code : std::uint8_t {
+  shape,
+  index,
+  type,
+  value,
+  size,
+  memory,
+  device,
+  module,
+  file,
+  singular,
+  convergence
+};
 
 /// The base of everything Ingot throws. what() reads "operation: cause".
 class INGOT_API error : public std::runtime_error {
@@ -38,6 +50,11 @@ using memory_error = coded_error<error_code::memory>;  ///< No memory, even with
 using device_error = coded_error<error_code::device>;  ///< A device absent, mixed with another, or failing.
 using module_error = coded_error<error_code::module>;  ///< A back end that cannot be loaded.
 using file_error = coded_error<error_code::file>;      ///< A file unreadable, unwritable or damaged.
+
+/// A matrix that is singular, or not positive definite where it must be.
+using singular_error = coded_error<error_code::singular>;
+/// An iteration that did not reach its answer.
+using convergence_error = coded_error<error_code::convergence>;
 
 namespace detail {
 

@@ -15,6 +15,7 @@
 #include "ingot/histogram.hpp"
 #include "ingot/indexing.hpp"
 #include "ingot/io.hpp"
+#include "ingot/linalg.hpp"
 #include "ingot/manipulation.hpp"
 #include "ingot/math.hpp"
 #include "ingot/math_mode.hpp"

@@ -18,6 +18,13 @@ class INGOT_API blas_backend : public backend {
   virtual void run(const routine_call& call) = 0;
 };
 
+class INGOT_API cpu_blas_backend : public blas_backend {
+ public:
+  /// for_openblas_pieces(), for other modules that call OpenBLAS.
+  virtual void run_pieces(std::int64_t count, std::int64_t grain,
+                          void (*piece)(const void* context, std::int64_t i), const void* context) = 0;
+};
+
 inline blas_backend& blas_on(device where) {
   return load<blas_backend>(where.is_gpu() ? module_id::blas_cuda : module_id::blas_cpu);
 }

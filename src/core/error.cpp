@@ -24,6 +24,8 @@ void rethrow(const error& failure) {
     case error_code::device: throw device_error(failure.what());
     case error_code::module: throw module_error(failure.what());
     case error_code::file: throw file_error(failure.what());
+    case error_code::singular: throw singular_error(failure.what());
+    case error_code::convergence: throw convergence_error(failure.what());
   }
   throw error(failure);
 }

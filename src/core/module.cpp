@@ -33,6 +33,8 @@ constexpr std::array known_modules = {
     known_module{"blas-cpu", "OpenBLAS (the package libopenblas-dev)"},
     known_module{"blas-cuda", "cuBLAS from the CUDA 13 toolkit"},
     known_module{"blas-hopper", "CUTLASS (scripts/setup cutlass) and the CUDA 13 toolkit"},
+    known_module{"linalg-cpu", "OpenBLAS and LAPACKE (the packages libopenblas-dev and liblapacke-dev)"},
+    known_module{"linalg-cuda", "cuSOLVER from the CUDA 13 toolkit"},
     known_module{"random-curand", "cuRAND from the CUDA 13 toolkit"},
     known_module{"sort-cpu", "Highway (the package libhwy-dev)"},
 };

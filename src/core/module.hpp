@@ -9,7 +9,17 @@
 // closed.
 namespace ingot::detail {
 
-enum class module_id : std::uint8_t { core_cuda, fusion_cuda, blas_cpu, blas_cuda, blas_hopper, random_curand, sort_cpu };
+enum class module_id : std::uint8_t {
+  core_cuda,
+  fusion_cuda,
+  blas_cpu,
+  blas_cuda,
+  blas_hopper,
+  linalg_cpu,
+  linalg_cuda,
+  random_curand,
+  sort_cpu
+};
 
 /// The base of each area's back-end interface.
 class INGOT_API backend {

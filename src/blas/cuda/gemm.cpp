@@ -11,6 +11,7 @@
 
 #include "blas/cuda/status.hpp"
 #include "blas/epilogue.hpp"
+#include "core/cuda/data_type.hpp"
 #include "core/immortal.hpp"
 #include "core/pool.hpp"
 #include "fusion/evaluate.hpp"
@@ -40,19 +41,6 @@ using preference_handle =
 template <class Setter, class Handle, class Attribute, class Value>
 void set(Setter setter, const Handle& object, Attribute attribute, Value value) {
   check(setter(object.get(), attribute, &value, sizeof(Value)));
-}
-
-cudaDataType data_type(dtype type) {
-  switch (type) {
-    case int8: return CUDA_R_8I;
-    case int32: return CUDA_R_32I;
-    case float16: return CUDA_R_16F;
-    case bfloat16: return CUDA_R_16BF;
-    case float32: return CUDA_R_32F;
-    case float64: return CUDA_R_64F;
-    case complex64: return CUDA_C_32F;
-    default: return CUDA_C_64F;
-  }
 }
 
 /// One operand, in cuBLAS's column-major terms.

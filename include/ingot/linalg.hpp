@@ -1,0 +1,5 @@
+#pragma once
+
+// Dense solvers. Matrices lie along the last two axes, and the axes before them are batch axes.
+
+#include "ingot/linalg/status.hpp"

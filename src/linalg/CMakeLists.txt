@@ -1,0 +1,36 @@
+# The fronts and Ingot's own kernels are in libingot. Each family of solvers has a folder, with its adapters to the
+# two libraries in lapack.cpp and cusolver.cpp.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+set(lapack_files "/linalg/(cpu/[^/]*|[^/]*/lapack[^/]*)$")
+set(cusolver_files "/linalg/(cuda/[^/]*|[^/]*/cusolver[^/]*)$")
+foreach(library lapack cusolver)
+  set(${library}_sources ${sources})
+  list(FILTER ${library}_sources INCLUDE REGEX "${${library}_files}")
+  list(FILTER sources EXCLUDE REGEX "${${library}_files}")
+endforeach()
+# Those in a folder of this name are built once for each instruction set.
+set(simd_sources ${sources})
+list(FILTER simd_sources INCLUDE REGEX "/linalg/[^/]*/simd/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/linalg/[^/]*/simd/[^/]*$")
+target_sources(ingot PRIVATE ${sources})
+foreach(isa baseline avx2 avx512)
+  if(TARGET ingot_simd_${isa} AND simd_sources)
+    target_sources(ingot_simd_${isa} PRIVATE ${simd_sources})
+    set_source_files_properties(${simd_sources} TARGET_DIRECTORY ingot_simd_${isa}
+      PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;$<$<CONFIG:Release>:-O2>")
+  endif()
+endforeach()
+
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+  pkg_check_modules(LAPACKE IMPORTED_TARGET openblas lapacke)
+endif()
+if(LAPACKE_FOUND)
+  ingot_add_module(linalg-cpu SOURCES ${lapack_sources} LIBRARIES PkgConfig::LAPACKE)
+else()
+  message(WARNING "OpenBLAS or LAPACKE was not found, so large dense solvers will not run on the CPU")
+endif()
+
+if(INGOT_WITH_CUDA)
+  ingot_add_module(linalg-cuda SOURCES ${cusolver_sources} LIBRARIES CUDA::cudart CUDA::cusolver CUDA::cublas)
+endif()

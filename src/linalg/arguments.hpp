@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "ingot/array.hpp"
+
+// What the solvers do to their arguments first. `operation` names the caller in errors.
+namespace ingot::detail::dense {
+
+/// The type that a solver works in and returns: float64 for integers, and float32 for 16-bit floats.
+constexpr dtype solver_type(dtype type) {
+  if (type < float16) return float64;
+  return type < float32 ? float32 : type;
+}
+
+/// Throws unless a has matrices, with sides that the libraries can index.
+void require_matrices(std::string_view operation, const array& a);
+void require_square(std::string_view operation, const array& a);
+
+inline dims batch_shape(const array& a) { return {a.shape().begin(), a.shape().end() - 2}; }
+
+/// `batch`, followed by `lengths`.
+dims batched(dims batch, const dims& lengths);
+
+/// a with exactly one batch axis. It is a view where it can be.
+array as_batch(const array& a);
+
+/// A new, stored array with a's values, in which each matrix is column-major, as the libraries want it.
+array column_major_copy(const array& a, dtype type);
+
+/// The right side of a system, as matrices. As in NumPy, it is a vector only if its rank is 1.
+class right_side {
+ public:
+  /// For matrices of this batch shape, with so many rows. Throws if b does not fit them.
+  right_side(std::string_view operation, const dims& batch, std::int64_t rows, device where, const array& b);
+
+  /// b as matrices, broadcast over the whole batch.
+  const array& matrices() const { return matrices_; }
+  /// The solution in the form that b had.
+  array shaped(const array& x) const;
+
+ private:
+  array matrices_;
+  bool is_vector_;
+};
+
+}  // namespace ingot::detail::dense

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/module.hpp"
+#include "ingot/device.hpp"
+
+namespace ingot::detail::dense {
+
+/// LAPACK or cuSOLVER. Each family of solvers has its own interface, in the backend.hpp of its folder.
+class INGOT_API linalg_backend : public backend {
+ public:
+};
+
+inline linalg_backend& library_on(device where) {
+  return load<linalg_backend>(where.is_gpu() ? module_id::linalg_cuda : module_id::linalg_cpu);
+}
+
+}  // namespace ingot::detail::dense

@@ -1,0 +1,21 @@
+#include "linalg/backend.hpp"
+#include "linalg/cpu/lapack.hpp"
+
+namespace ingot::detail::dense {
+namespace {
+
+class lapack final : public linalg_backend {
+ public:
+  std::string describe() const override {
+    lapack_int major = 0;
+    lapack_int minor = 0;
+    lapack_int patch = 0;
+    LAPACKE_ilaver(&major, &minor, &patch);
+    return fmt::format("LAPACK {}.{}.{}", major, minor, patch);
+  }
+};
+
+}  // namespace
+}  // namespace ingot::detail::dense
+
+INGOT_DEFINE_MODULE(ingot::detail::dense::lapack);

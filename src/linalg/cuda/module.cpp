@@ -1,0 +1,17 @@
+#include "linalg/backend.hpp"
+#include "linalg/cuda/cusolver.hpp"
+
+namespace ingot::detail::dense {
+namespace {
+
+class cusolver final : public linalg_backend {
+ public:
+  std::string describe() const override {
+    return fmt::format("cuSOLVER {}.{}", CUSOLVER_VER_MAJOR, CUSOLVER_VER_MINOR);
+  }
+};
+
+}  // namespace
+}  // namespace ingot::detail::dense
+
+INGOT_DEFINE_MODULE(ingot::detail::dense::cusolver);
