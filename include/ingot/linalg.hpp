@@ -2,4 +2,5 @@
 
 // Dense solvers. Matrices lie along the last two axes, and the axes before them are batch axes.
 
+#include "ingot/linalg/qr.hpp"
 #include "ingot/linalg/status.hpp"

@@ -5,9 +5,12 @@
 
 namespace ingot::detail::dense {
 
+class qr_backend;
+
 /// LAPACK or cuSOLVER. Each family of solvers has its own interface, in the backend.hpp of its folder.
 class INGOT_API linalg_backend : public backend {
  public:
+  virtual qr_backend& qr() = 0;
 };
 
 inline linalg_backend& library_on(device where) {

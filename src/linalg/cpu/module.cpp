@@ -1,11 +1,13 @@
 #include "linalg/backend.hpp"
 #include "linalg/cpu/lapack.hpp"
+#include "linalg/qr/backend.hpp"
 
 namespace ingot::detail::dense {
 namespace {
 
 class lapack final : public linalg_backend {
  public:
+  qr_backend& qr() override { return qr_library(); }
   std::string describe() const override {
     lapack_int major = 0;
     lapack_int minor = 0;

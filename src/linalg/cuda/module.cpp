@@ -1,11 +1,13 @@
 #include "linalg/backend.hpp"
 #include "linalg/cuda/cusolver.hpp"
+#include "linalg/qr/backend.hpp"
 
 namespace ingot::detail::dense {
 namespace {
 
 class cusolver final : public linalg_backend {
  public:
+  qr_backend& qr() override { return qr_library(); }
   std::string describe() const override {
     return fmt::format("cuSOLVER {}.{}", CUSOLVER_VER_MAJOR, CUSOLVER_VER_MINOR);
   }
