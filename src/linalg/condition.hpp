@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "ingot/array.hpp"
+
+namespace ingot::detail::dense {
+
+/// The 1-norm of each matrix, which is 0 for an empty one.
+array one_norm(const array& a);
+
+/// Takes right sides as matrices with the batch's axes, and returns the solutions.
+using batch_solver = std::function<array(const array&)>;
+
+/// Hager and Higham's lower bound on the 1-norm condition of matrices of this order and type, which is
+/// rarely low by more than a factor of 3. `norm` holds their 1-norms, and gives the batch shape. It is
+/// infinite where a solve is not finite, and never waits for the device.
+array estimate_condition(const array& norm, std::int64_t order, dtype type, const batch_solver& solve,
+                         const batch_solver& solve_adjoint);
+
+}  // namespace ingot::detail::dense
