@@ -1,5 +1,6 @@
 #include "linalg/backend.hpp"
 #include "linalg/cpu/lapack.hpp"
+#include "linalg/factor/backend.hpp"
 #include "linalg/qr/backend.hpp"
 
 namespace ingot::detail::dense {
@@ -8,6 +9,7 @@ namespace {
 class lapack final : public linalg_backend {
  public:
   qr_backend& qr() override { return qr_library(); }
+  factor_backend& factors() override { return lapack_factors(); }
   std::string describe() const override {
     lapack_int major = 0;
     lapack_int minor = 0;

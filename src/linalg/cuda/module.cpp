@@ -1,5 +1,6 @@
 #include "linalg/backend.hpp"
 #include "linalg/cuda/cusolver.hpp"
+#include "linalg/factor/backend.hpp"
 #include "linalg/qr/backend.hpp"
 
 namespace ingot::detail::dense {
@@ -8,6 +9,7 @@ namespace {
 class cusolver final : public linalg_backend {
  public:
   qr_backend& qr() override { return qr_library(); }
+  factor_backend& factors() override { return cusolver_factors(); }
   std::string describe() const override {
     return fmt::format("cuSOLVER {}.{}", CUSOLVER_VER_MAJOR, CUSOLVER_VER_MINOR);
   }

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ingot/linalg/status.hpp"
+
+// Factorisations that are made once and solve many systems. Copying one copies no data.
+namespace ingot::linalg {
+
+struct factor_solve_options {
+  /// Solve with the transpose of a.
+  bool transposed = false;
+  /// Solve with its conjugate transpose.
+  bool adjoint = false;
+  array* status = nullptr;
+};
+
+/// What every factorisation of a batch of square matrices `a` can do.
+class INGOT_API factorization {
+ public:
+  virtual ~factorization() = default;
+
+  /// The x of a x = b. b is a vector if its rank is 1, and otherwise matrices whose batch axes broadcast.
+  array solve(const array& b, const factor_solve_options& options = {}) const;
+
+  array det() const;
+  slogdet_result slogdet() const;
+  /// A lower bound on the 1-norm condition, rarely low by more than a factor of 3. Infinite if a is singular.
+  array cond() const;
+
+ protected:
+  factorization() = default;
+  factorization(const factorization&) = default;
+  factorization(factorization&&) = default;
+  factorization& operator=(const factorization&) = default;
+  factorization& operator=(factorization&&) = default;
+
+  /// New solutions, with a or its transpose, for matrices b of the result's type and batch shape.
+  virtual array solutions(const array& b, bool transposed) const = 0;
+  /// Numbers along the last axis whose product is the determinant.
+  virtual array determinant_terms() const = 0;
+
+  /// The triangular factors, in a's shape.
+  array packed_;
+  /// These two have a's batch shape.
+  array codes_;
+  array norm_;
+  bool is_definite_ = false;
+  /// The codes are known to be zero, so a solve need not wait for them.
+  bool is_checked_ = false;
+
+ private:
+  array adjoint_solutions(const array& b) const;
+};
+
+struct lu_options {
+  /// Lets the factors take a's memory, where its type and layout suit. What a then holds is unspecified.
+  bool overwrite = false;
+};
+
+/// The rows of an m x n matrix a, taken in the order perm(), are l() u(). Only the factors of a matrix that
+/// is not square can be had.
+class INGOT_API lu_factorization final : public factorization {
+ public:
+  explicit lu_factorization(const array& a, const lu_options& options = {});
+
+  /// m x min(m, n), with ones on the diagonal.
+  array l() const;
+  /// min(m, n) x n.
+  array u() const;
+  /// m int64 indices.
+  array perm() const;
+
+ private:
+  array solutions(const array& b, bool transposed) const override;
+  array determinant_terms() const override;
+
+  array order_;
+  array sign_;
+};
+
+struct cholesky_options {
+  /// Read a's upper triangle, and give the upper factor. The other triangle is never read.
+  bool upper = false;
+  /// As in lu_options.
+  bool overwrite = false;
+  array* status = nullptr;
+};
+
+/// A Hermitian, positive definite a is l() u(), and each factor is the other's conjugate transpose.
+class INGOT_API cholesky_factorization final : public factorization {
+ public:
+  explicit cholesky_factorization(const array& a, const cholesky_options& options = {});
+
+  array l() const;
+  array u() const;
+
+ private:
+  array solutions(const array& b, bool transposed) const override;
+  array determinant_terms() const override;
+};
+
+/// Elimination with partial pivoting. It never fails or waits: to solve with a singular matrix is the error.
+inline lu_factorization lu_factor(const array& a, const lu_options& options = {}) {
+  return lu_factorization(a, options);
+}
+
+inline cholesky_factorization cholesky_factor(const array& a, const cholesky_options& options = {}) {
+  return cholesky_factorization(a, options);
+}
+
+/// The lower triangular l of a = l l*, or the upper triangular u of a = u* u.
+INGOT_API array cholesky(const array& a, const cholesky_options& options = {});
+
+}  // namespace ingot::linalg

@@ -1,0 +1,94 @@
+#include "linalg/factor/guard.hpp"
+
+#include <cfloat>
+
+#include "core/queue.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/indexing.hpp"
+#include "ingot/math.hpp"
+#include "ingot/matmul.hpp"
+#include "ingot/reduction.hpp"
+#include "ingot/views.hpp"
+#include "linalg/arguments.hpp"
+#include "linalg/condition.hpp"
+#include "linalg/status.hpp"
+
+namespace ingot::detail::dense {
+namespace {
+
+/// Past this many right sides, all the residuals would cost about as much as the solve.
+constexpr std::int64_t max_checked_columns = 32;
+
+/// In units of epsilon |a| |x|. LAPACK's tests allow 30, but plain rounding grows with the order.
+double residual_limit(std::int64_t order) { return std::max(20.0, static_cast<double>(order) / 32); }
+
+array column_norms(const array& x) { return sum(abs(x), {.axis = -2, .keepdims = true}); }
+
+array residuals(const solved_systems& systems) { return systems.b - matmul(systems.a, systems.x); }
+
+/// A flag for each column.
+array has_large_residual(const solved_systems& systems, const array& norm) {
+  const std::int64_t order = systems.a.shape(-1);
+  const bool single = real_type(systems.a.dtype()) == float32;
+  const double allowed = residual_limit(order) * (single ? FLT_EPSILON : DBL_EPSILON);
+  // What underflow may cost, in x and then in the products.
+  const double floor = static_cast<double>(order) * (single ? FLT_MIN : DBL_MIN);
+  const array bound = allowed * (norm * (column_norms(systems.x) + floor) + floor);
+  const array error = column_norms(residuals(systems));
+  return !(error <= bound && isfinite(error)) && isfinite(norm) && isfinite(column_norms(systems.b));
+}
+
+/// A few mixtures of the columns, each scaled to one size and given weights that follow no pattern. Growth
+/// belongs to the matrix, so it shows in these as it does in the columns themselves.
+solved_systems mixed(const solved_systems& systems) {
+  constexpr std::int64_t mixtures = 4;
+  const std::int64_t columns = systems.x.shape(-1);
+  const array places = reshape(arange(columns * mixtures, float64, systems.x.device()), {columns, mixtures});
+  const array pattern = sin(places * places + 1).astype(real_type(systems.x.dtype()));
+  const array sizes = matrix_transpose(column_norms(systems.x));
+  const array weights = eval(where(sizes == 0, 0, pattern / sizes).astype(systems.x.dtype()));
+  return {systems.a, matmul(systems.b, weights), matmul(systems.x, weights), systems.codes};
+}
+
+}  // namespace
+
+array with_residual_codes(const solved_systems& systems) {
+  if (systems.x.size() == 0) return systems.codes.copy();
+  const array norm = reshape(one_norm(systems.a), batched(batch_shape(systems.a), {1, 1}));
+  array flags;
+  if (systems.x.shape(-1) <= max_checked_columns) {
+    flags = any(has_large_residual(systems, norm), {.axis = {-2, -1}});
+  } else {
+    // Solutions that overflowed make mixtures of NaN, which would pass as the work of bad input.
+    const array overflowed =
+        !isfinite(column_norms(systems.x)) && isfinite(norm) && isfinite(column_norms(systems.b));
+    flags = any(has_large_residual(mixed(systems), norm), {.axis = {-2, -1}}) ||
+            any(overflowed, {.axis = {-2, -1}});
+  }
+  return eval(where(systems.codes == 0 && flags, static_cast<int>(linalg::inaccurate), systems.codes));
+}
+
+array settle_solutions(std::string_view operation, solved_systems systems, array* status,
+                       const std::function<array(const array&)>& solve_again) {
+  const dims batch = systems.codes.shape();
+  if (status != nullptr || systems.codes.size() == 0) {
+    settle_status(operation, systems.codes, batch, status);
+    return systems.x;
+  }
+  refuse_if_recording(operation, "it waits for the device to check for failure; pass the option `status`");
+  if ((systems.codes.size() == 1 ? systems.codes : any(systems.codes)).item<int>() == 0) return systems.x;
+
+  const auto is_inaccurate = [&] { return systems.codes == static_cast<int>(linalg::inaccurate); };
+  settle_status(operation, where(is_inaccurate(), 0, systems.codes), batch, nullptr);
+  if (solve_again) {
+    const array needs_it = reshape(is_inaccurate(), batched(batch, {1, 1}));
+    systems.x = eval(where(needs_it, systems.x + solve_again(residuals(systems)), systems.x));
+    systems.codes = zeros_like(systems.codes);
+    systems.codes = with_residual_codes(systems);
+  }
+  settle_status(operation, systems.codes, batch, nullptr);
+  return systems.x;
+}
+
+}  // namespace ingot::detail::dense

@@ -1,0 +1,113 @@
+#include "linalg/factor/lu.hpp"
+
+#include "fusion/arguments.hpp"
+#include "ingot/blas.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/linalg/factor.hpp"
+#include "ingot/manipulation.hpp"
+#include "ingot/views.hpp"
+#include "linalg/arguments.hpp"
+#include "linalg/backend.hpp"
+#include "linalg/condition.hpp"
+#include "linalg/factor/backend.hpp"
+#include "linalg/factor/triangles.hpp"
+#include "linalg/kernel/factor_pivots.hpp"
+#include "parallel/step.hpp"
+
+namespace ingot::detail::dense {
+namespace {
+
+lu_parts factor_nothing(const array& a, dtype type) {
+  const device where = a.device();
+  return {empty(a.shape(), type, where),
+          broadcast_to(arange(a.shape(1), int32, where), {a.shape(0), a.shape(1)}),
+          ones({a.shape(0)}, int8, where), zeros({a.shape(0)}, int32, where)};
+}
+
+template <class Index>
+lu_parts factor_by_library(const array& a, dtype type, bool overwrite) {
+  const device where = a.device();
+  const std::int64_t count = a.shape(0);
+  const auto rows = static_cast<int>(a.shape(1));
+  const auto steps = static_cast<int>(std::min(a.shape(1), a.shape(2)));
+  const bool in_place = overwrite && a.dtype() == type && matrix_transpose(a).is_contiguous();
+  const lu_parts parts{in_place ? a : column_major_copy(a, type), empty({count, rows}, int32, where),
+                       empty({count}, int8, where), empty({count}, int32, where)};
+  const array exchanges = empty({count, steps}, dtype_of<Index>, where);
+  library_on(where).factors().getrf(parts.packed, exchanges, parts.codes);
+
+  step call("order of rows", where);
+  call.for_each(count * rows,
+                kernel::dense::order_of_exchanges<Index>{call.read<Index>(exchanges),
+                                                         call.write<kernel::i32>(parts.order),
+                                                         call.write<kernel::i8>(parts.sign), rows, steps},
+                divide_up(default_grain, steps));
+  return parts;
+}
+
+}  // namespace
+
+lu_parts factor_lu(const array& a, bool overwrite) {
+  const dtype type = solver_type(a.dtype());
+  if (a.size() == 0) return factor_nothing(a, type);
+  if (!a.device().is_gpu()) return factor_by_library<kernel::i32>(a, type, overwrite);
+  return factor_by_library<kernel::i64>(a, type, overwrite);
+}
+
+lu_parts with_batch(const lu_parts& parts, const dims& batch) {
+  const std::int64_t rows = parts.packed.shape(1);
+  return {reshape(parts.packed, batched(batch, {rows, parts.packed.shape(2)})),
+          reshape(parts.order, batched(batch, {rows})), reshape(parts.sign, batch),
+          reshape(parts.codes, batch)};
+}
+
+array solve_lu(const array& packed, const array& order, const array& b, bool transposed) {
+  const array x = transposed ? b.copy() : rows_in_order(b, order);
+  const array triangles = transposed ? matrix_transpose(packed) : packed;
+  blas::trsm(1, triangles, x, {.unit_diagonal = !transposed});
+  blas::trsm(1, triangles, x, {.triangle = triangle::upper, .unit_diagonal = transposed});
+  return transposed ? rows_in_order(x, inverse_order(order)) : x;
+}
+
+array lu_determinant_terms(const array& packed, const array& sign) {
+  const array pivots = diagonal(packed);
+  const array is_first = arange(pivots.shape(-1), int32, pivots.device()) == 0;
+  return where(is_first && expand_dims(sign, -1) < 0, -pivots, pivots);
+}
+
+}  // namespace ingot::detail::dense
+
+namespace ingot::linalg {
+
+using namespace detail;
+using namespace detail::dense;
+
+lu_factorization::lu_factorization(const array& a, const lu_options& options) {
+  require_matrices("lu_factor", a);
+  if (a.shape(-2) == a.shape(-1)) norm_ = one_norm(as_type(a, solver_type(a.dtype())));
+  const lu_parts parts = with_batch(factor_lu(as_batch(a), options.overwrite), batch_shape(a));
+  packed_ = parts.packed;
+  codes_ = parts.codes;
+  order_ = parts.order;
+  sign_ = parts.sign;
+}
+
+array lu_factorization::l() const {
+  const std::int64_t steps = std::min(packed_.shape(-2), packed_.shape(-1));
+  return tril(packed_(ellipsis, slice(steps)), -1) +
+         eye(packed_.shape(-2), steps, 0, packed_.dtype(), packed_.device());
+}
+
+array lu_factorization::u() const { return triu(packed_(ellipsis, slice(packed_.shape(-1)), slice())); }
+
+array lu_factorization::perm() const { return order_.astype(int64); }
+
+array lu_factorization::solutions(const array& b, bool transposed) const {
+  return solve_lu(packed_, order_, b, transposed);
+}
+
+array lu_factorization::determinant_terms() const { return lu_determinant_terms(packed_, sign_); }
+
+}  // namespace ingot::linalg

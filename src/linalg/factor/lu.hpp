@@ -1,0 +1,19 @@
+#pragma once
+
+#include "linalg/factor/lu_parts.hpp"
+
+namespace ingot::detail::dense {
+
+/// Chooses the method. a has one batch axis, any strides and any type, and the factors have its solver_type.
+lu_parts factor_lu(const array& a, bool overwrite = false);
+
+/// The same parts with these batch axes in place of the one.
+lu_parts with_batch(const lu_parts& parts, const dims& batch);
+
+/// New solutions for matrices b, whose batch axes those of the parts broadcast to.
+array solve_lu(const array& packed, const array& order, const array& b, bool transposed = false);
+
+/// Numbers along the last axis whose product is the determinant.
+array lu_determinant_terms(const array& packed, const array& sign);
+
+}  // namespace ingot::detail::dense
