@@ -5,4 +5,5 @@
 #include "ingot/linalg/factor.hpp"
 #include "ingot/linalg/qr.hpp"
 #include "ingot/linalg/solve.hpp"
+#include "ingot/linalg/spectral.hpp"
 #include "ingot/linalg/status.hpp"

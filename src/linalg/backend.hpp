@@ -12,6 +12,7 @@ class INGOT_API linalg_backend : public backend {
  public:
   virtual qr_backend& qr() = 0;
   virtual class factor_backend& factors() = 0;
+  virtual class spectral_library& spectra() = 0;
 };
 
 inline linalg_backend& library_on(device where) {

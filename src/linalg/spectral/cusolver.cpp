@@ -1,0 +1,173 @@
+#include "linalg/cuda/cusolver.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "core/immortal.hpp"
+#include "fusion/evaluate.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/linalg/status.hpp"
+#include "ingot/views.hpp"
+#include "linalg/spectral/backend.hpp"
+
+namespace ingot::detail::dense {
+namespace {
+
+/// The items of a contiguous array that cuSOLVER writes.
+class items_of {
+ public:
+  items_of(const array& x, const cusolver_call& call)
+      : first_(static_cast<std::byte*>(address_for_write(x, call.stream()))),
+        bytes_(x.size() / x.shape(0) * itemsize(x.dtype())) {}
+
+  void* operator[](std::int64_t item) const { return first_ + item * bytes_; }
+  std::int64_t bytes() const { return bytes_; }
+
+ private:
+  std::byte* first_;
+  std::int64_t bytes_;
+};
+
+/// Scratch on both sides, of the sizes that query(device, host) gives.
+struct workspace {
+  template <class Query>
+  workspace(cusolver_call& call, std::string_view operation, const array& a, Query query) {
+    refuse_if_recording(operation, "cuSOLVER waits for the device at this order");
+    const cusolverStatus_t status = query(&device_bytes, &host_bytes);
+    if (status == CUSOLVER_STATUS_INVALID_VALUE)
+      fail<size_error>(operation, "cuSOLVER cannot take a matrix of order {}", a.shape(1));
+    call.check(status);
+    on_device = call.device_workspace(device_bytes);
+    on_host = call.host_workspace(host_bytes);
+  }
+
+  std::size_t device_bytes = 0;
+  std::size_t host_bytes = 0;
+  void* on_device;
+  void* on_host;
+};
+
+cusolverEigMode_t mode(bool with_vectors) {
+  return with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+}
+
+/// cuSOLVER's info becomes a status code.
+void translate(array codes) {
+  codes.assign(where(codes == 0, codes, static_cast<int>(linalg::not_converged)));
+}
+
+class library final : public spectral_library {
+ public:
+  void hermitian(std::string_view operation, const array& a, bool with_vectors, const array& values,
+                 const array& codes) override {
+    cusolver_call call(operation, a.device());
+    const items_of matrices(a, call);
+    const items_of spectra(values, call);
+    const items_of infos(codes, call);
+    const std::int64_t items = a.shape(0);
+    const std::int64_t n = a.shape(1);
+    const auto with_problem = [&](auto routine, std::int64_t item, auto... rest) {
+      return routine(call.handle(), call.parameters(), mode(with_vectors), CUBLAS_FILL_MODE_LOWER, n,
+                     data_type(a.dtype()), matrices[item], n, data_type(values.dtype()), spectra[item],
+                     data_type(a.dtype()), rest...);
+    };
+    // The batched routine indexes with 32 bits, its scratch included, and has a grid's limit on its count.
+    constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
+    constexpr std::int64_t most_items = 16384;
+    const std::int64_t group = std::min({items, most_items, most_bytes / matrices.bytes()});
+    const char* knob = std::getenv("K_BATCHED");
+    if (knob ? *knob == '0' || group == 0 : group < 2) {
+      const workspace work(call, operation, a, [&](auto... sizes) {
+        return with_problem(cusolverDnXsyevd_bufferSize, 0, sizes...);
+      });
+      for (std::int64_t item = 0; item < items; ++item) {
+        call.check(with_problem(cusolverDnXsyevd, item, work.on_device, work.device_bytes, work.on_host,
+                                work.host_bytes, static_cast<int*>(infos[item])));
+      }
+    } else {
+      const workspace work(call, operation, a, [&](auto... sizes) {
+        return with_problem(cusolverDnXsyevBatched_bufferSize, 0, sizes..., group);
+      });
+      for (std::int64_t item = 0; item < items; item += group) {
+        call.check(with_problem(cusolverDnXsyevBatched, item, work.on_device, work.device_bytes, work.on_host,
+                                work.host_bytes, static_cast<int*>(infos[item]),
+                                std::min(group, items - item)));
+      }
+    }
+    translate(codes);
+  }
+
+  void general(std::string_view operation, const array& a, const array& values, const array* vectors,
+               const array& codes) override {
+    cusolver_call call(operation, a.device());
+    const items_of matrices(a, call);
+    const items_of spectra(values, call);
+    const items_of rows(vectors == nullptr ? a : *vectors, call);
+    const items_of infos(codes, call);
+    const std::int64_t n = a.shape(1);
+    const cudaDataType type = data_type(a.dtype());
+    const auto with_problem = [&](auto routine, std::int64_t item, auto... rest) {
+      return routine(call.handle(), call.parameters(), mode(false), mode(vectors != nullptr), n, type,
+                     matrices[item], n, type, spectra[item], type, nullptr, 1, type,
+                     vectors == nullptr ? nullptr : rows[item], n, type, rest...);
+    };
+    const workspace work(call, operation, a, [&](auto... sizes) {
+      return with_problem(cusolverDnXgeev_bufferSize, 0, sizes...);
+    });
+    for (std::int64_t item = 0; item < a.shape(0); ++item) {
+      call.check(with_problem(cusolverDnXgeev, item, work.on_device, work.device_bytes, work.on_host,
+                              work.host_bytes, static_cast<int*>(infos[item])));
+      // Its copies from the host's scratch may still be queued.
+      check(cudaStreamSynchronize(call.stream().native), operation);
+    }
+    translate(codes);
+  }
+
+  /// By the polar decomposition. The transpose's left vectors, column-major, are the matrix's vh.
+  singular_parts singular(std::string_view operation, const array& a, singular_vectors wanted) override {
+    const std::int64_t m = a.shape(1);
+    const std::int64_t n = a.shape(2);
+    const std::int64_t count = std::min(m, n);
+    const bool full = wanted == singular_vectors::full;
+    const auto fresh = [&](const dims& shape, dtype type) { return empty(shape, type, a.device()); };
+    singular_parts parts{fresh({a.shape(0), full ? m : count, m}, a.dtype()),
+                         fresh({a.shape(0), count}, real_type(a.dtype())),
+                         fresh({a.shape(0), full ? n : count, n}, a.dtype()), fresh({a.shape(0)}, int32)};
+    cusolver_call call(operation, a.device());
+    const items_of matrices(a, call);
+    const items_of spectra(parts.values, call);
+    const items_of left(parts.vh, call);
+    const items_of right(parts.u, call);
+    const items_of infos(parts.codes, call);
+    const cudaDataType type = data_type(a.dtype());
+    const auto with_problem = [&](auto routine, std::int64_t item, auto... rest) {
+      return routine(call.handle(), call.parameters(), mode(wanted != singular_vectors::none), full ? 0 : 1,
+                     n, m, type, matrices[item], n, data_type(parts.values.dtype()), spectra[item], type,
+                     left[item], n, type, right[item], m, type, rest...);
+    };
+    const workspace work(call, operation, a, [&](auto... sizes) {
+      return with_problem(cusolverDnXgesvdp_bufferSize, 0, sizes...);
+    });
+    std::vector<double> perturbations(static_cast<std::size_t>(a.shape(0)));
+    for (std::int64_t item = 0; item < a.shape(0); ++item) {
+      call.check(with_problem(cusolverDnXgesvdp, item, work.on_device, work.device_bytes, work.on_host,
+                              work.host_bytes, static_cast<int*>(infos[item]), perturbations.data() + item));
+    }
+    if (std::getenv("K_SHOW")) {
+      for (double p : perturbations) std::printf("%.0e ", p);
+      std::puts("");
+    }
+    translate(parts.codes);
+
+    parts.u = conj(matrix_transpose(parts.u));
+    return parts;
+  }
+};
+
+}  // namespace
+
+spectral_library& cusolver_spectra() { return immortal<library>(); }
+
+}  // namespace ingot::detail::dense
