@@ -26,7 +26,7 @@ class INGOT_API factorization {
   array det() const;
   slogdet_result slogdet() const;
   /// A lower bound on the 1-norm condition, rarely low by more than a factor of 3. Infinite if a is singular.
-  array cond() const;
+  virtual array cond() const;
 
  protected:
   factorization() = default;
@@ -35,6 +35,8 @@ class INGOT_API factorization {
   factorization& operator=(const factorization&) = default;
   factorization& operator=(factorization&&) = default;
 
+  /// The rows of a right side for a, or for its transpose. By default it throws unless a is square.
+  virtual std::int64_t equations(bool transposed) const;
   /// New solutions, with a or its transpose, for matrices b of the result's type and batch shape.
   virtual array solutions(const array& b, bool transposed) const = 0;
   /// Numbers along the last axis whose product is the determinant.

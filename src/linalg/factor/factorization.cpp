@@ -14,8 +14,8 @@ using namespace detail;
 using namespace detail::dense;
 
 array factorization::solve(const array& b, const factor_solve_options& options) const {
-  require_square("solve", packed_);
-  const right_side side("solve", codes_.shape(), packed_.shape(-1), packed_.device(), b);
+  const right_side side("solve", codes_.shape(), equations(options.transposed || options.adjoint),
+                        packed_.device(), b);
   const array given = as_type(side.matrices(), result_type(packed_.dtype(), b.dtype()));
   const array x = options.adjoint ? adjoint_solutions(given) : solutions(given, options.transposed);
   if (options.status != nullptr || !is_checked_) {
@@ -24,6 +24,11 @@ array factorization::solve(const array& b, const factor_solve_options& options) 
                   is_definite_ ? breakdown::minor_not_positive : breakdown::zero_pivot);
   }
   return side.shaped(x);
+}
+
+std::int64_t factorization::equations(bool /*transposed*/) const {
+  require_square("solve", packed_);
+  return packed_.shape(-1);
 }
 
 array factorization::adjoint_solutions(const array& b) const {
