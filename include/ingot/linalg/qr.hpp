@@ -3,15 +3,14 @@
 #include <cstdint>
 #include <memory>
 
-#include "ingot/array.hpp"
-#include "ingot/linalg/status.hpp"
+#include "ingot/linalg/factor.hpp"
 
 // a = q r, where q has orthonormal columns and r is upper triangular, with a real diagonal that is not
 // negative. Below, a is m x n and k is min(m, n).
 namespace ingot {
 
 namespace detail::dense::qr {
-struct solver;
+class factors;
 }
 
 namespace linalg {
@@ -44,18 +43,12 @@ struct qr_result {
 
 INGOT_API qr_result qr(const array& a, const qr_options& options = {});
 
-struct qr_solve_options {
-  bool transposed = false;
-  bool adjoint = false;
-  array* status = nullptr;
-};
-
-/// The factors of a batch of matrices. Copies share them, and nothing changes them.
-class INGOT_API qr_factorization {
+/// Its solve() takes any shape: a tall system gets the least-squares solution, and a wide one the solution of
+/// least norm. That throws singular_error if a pivot is zero; lstsq() takes any rank.
+class INGOT_API qr_factorization final : public factorization {
  public:
-  /// The solution of a square system, the least-squares solution of a tall one, or the least-norm solution of
-  /// a wide one. Throws singular_error if a pivot is zero; lstsq() takes any rank.
-  array solve(const array& b, const qr_solve_options& options = {}) const;
+  /// The mode is reduced or complete.
+  explicit qr_factorization(const array& a, const qr_options& options = {});
 
   array q() const;
   array r() const;
@@ -63,20 +56,22 @@ class INGOT_API qr_factorization {
   array apply_q(const array& b) const;
   array apply_q_adjoint(const array& b) const;
 
-  /// For square matrices.
-  array det() const;
-  slogdet_result slogdet() const;
+  /// If a is not square, that of a k x k triangle with the same singular values.
+  array cond() const override;
 
  private:
-  friend qr_factorization qr_factor(const array& a, const qr_options& options);
-  explicit qr_factorization(std::shared_ptr<const detail::dense::qr::solver> parts)
-      : parts_(std::move(parts)) {}
+  std::int64_t equations(bool transposed) const override;
+  array solutions(const array& b, bool transposed) const override;
+  array determinant_terms() const override;
 
-  std::shared_ptr<const detail::dense::qr::solver> parts_;
+  std::shared_ptr<const detail::dense::qr::factors> own_;
+  /// The same, unless a is wide: then those of its adjoint, which its systems need.
+  std::shared_ptr<const detail::dense::qr::factors> tall_;
 };
 
-/// The mode is reduced or complete.
-INGOT_API qr_factorization qr_factor(const array& a, const qr_options& options = {});
+inline qr_factorization qr_factor(const array& a, const qr_options& options = {}) {
+  return qr_factorization(a, options);
+}
 
 }  // namespace linalg
 }  // namespace ingot

@@ -3,12 +3,21 @@
 #include "fusion/arguments.hpp"
 #include "ingot/blas.hpp"
 #include "linalg/qr/blocks.hpp"
+#include "linalg/qr/cholesky_qr.hpp"
 
 namespace ingot::detail::dense::qr {
 
 factors::factors(const array& a, const linalg::qr_options& options) {
   const array matrices = as_type(a, solver_type(a.dtype()));
   const bool complete = options.mode == linalg::qr_mode::complete;
+  if (!complete && options.method == linalg::qr_method::automatic && suits_cholesky_qr(matrices)) {
+    if (const std::optional<thin_factors> thin = cholesky_qr(matrices)) {
+      r_ = thin->r;
+      basis_ = thin->basis;
+      finish_ = thin->finish;
+      return;
+    }
+  }
   r_ = reflections_.emplace(matrices).r(complete ? a.shape(-2) : std::min(a.shape(-2), a.shape(-1)));
 }
 
@@ -16,6 +25,19 @@ void factors::own_q() {
   if (!finish_) return;
   basis_ = q();
   finish_.reset();
+}
+
+factors factors::as(dtype type) const {
+  factors result = *this;
+  if (type == r_.dtype()) return result;
+  result.own_q();
+  result.r_ = r_.astype(type);
+  if (result.reflections_) {
+    result.reflections_->convert(type);
+  } else {
+    result.basis_ = result.basis_.astype(type);
+  }
+  return result;
 }
 
 array factors::q() const {
@@ -36,16 +58,17 @@ array factors::multiply_adjoint(const array& b) const {
 
 array factors::triangle() const { return top_rows(r_, r_.shape(-1)); }
 
-array factors::least_squares(const array& b) const {
-  const array x = reflections_ ? reflections_->multiply_adjoint(b, r_.shape(-1)) : multiply_adjoint(b);
-  blas::trsm(1, triangle(), x, {.triangle = ingot::triangle::upper});
-  return x;
+array factors::solve_triangle(bool adjoint, array b) const {
+  blas::trsm(1, adjoint ? adjoint_of(triangle()) : triangle(), b,
+             {.triangle = adjoint ? ingot::triangle::lower : ingot::triangle::upper});
+  return b;
 }
 
-array factors::least_norm(const array& b) const {
-  const array y = b.copy();
-  blas::trsm(1, adjoint_of(triangle()), y, {.triangle = ingot::triangle::lower});
-  return multiply(y);
+array factors::least_squares(const array& b) const {
+  return solve_triangle(false,
+                        reflections_ ? reflections_->multiply_adjoint(b, r_.shape(-1)) : multiply_adjoint(b));
 }
+
+array factors::least_norm(const array& b) const { return multiply(solve_triangle(true, b.copy())); }
 
 }  // namespace ingot::detail::dense::qr

@@ -16,6 +16,8 @@ class factors {
 
   /// Stores Q, if it has so far been a product.
   void own_q();
+  /// The same factors in a type that is no narrower.
+  factors as(dtype type) const;
 
   const array& r() const { return r_; }
   array q() const;
@@ -23,10 +25,12 @@ class factors {
   array multiply(const array& b) const;
   array multiply_adjoint(const array& b) const;
   /// Only of square matrices.
-  array determinant_of_q() const { return reflections_.value().determinant_of_q(); }
+  array determinant_terms() const { return reflections_.value().determinant_terms(); }
 
-  /// R's leading square. This and the next two are only for matrices that are not wide.
+  /// R's leading square. This and the rest are only for matrices that are not wide.
   array triangle() const;
+  /// Solves with that or its adjoint in place, and returns b.
+  array solve_triangle(bool adjoint, array b) const;
   /// The x that minimises |A x - b|.
   array least_squares(const array& b) const;
   /// The least x for which A* x = b.

@@ -150,9 +150,14 @@ array householder::multiply_adjoint(const array& b, std::int64_t rows) const {
   return eval(top_rows(whole, rows) * expand_dims(signs(rows), -1));
 }
 
-array householder::determinant_of_q() const {
-  const array of_each = where(taus_ == 0, 1, -taus_ / conj(taus_));
-  return prod(of_each * signs(taus_.shape(-1)), {.axis = -1});
+array householder::determinant_terms() const {
+  const array of_reflections = where(taus_ == 0, 1, -taus_ / conj(taus_));
+  return of_reflections * diagonal(packed_);
+}
+
+void householder::convert(dtype type) {
+  packed_ = packed_.astype(type);
+  taus_ = taus_.astype(type);
 }
 
 }  // namespace ingot::detail::dense::qr

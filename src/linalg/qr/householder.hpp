@@ -19,7 +19,10 @@ class householder {
   array multiply(const array& b) const;
   /// The first `rows` of Q* b.
   array multiply_adjoint(const array& b, std::int64_t rows) const;
-  array determinant_of_q() const;
+  /// Numbers along the last axis whose product is a square matrix's determinant.
+  array determinant_terms() const;
+
+  void convert(dtype type);
 
  private:
   /// Of R's first `count` rows, as LAPACK leaves it.

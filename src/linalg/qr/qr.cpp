@@ -1,40 +1,24 @@
 #include "ingot/linalg/qr.hpp"
 
-#include <complex>
-
 #include "core/fail.hpp"
 #include "fusion/arguments.hpp"
-#include "ingot/manipulation.hpp"
+#include "linalg/condition.hpp"
 #include "linalg/qr/blocks.hpp"
 #include "linalg/qr/factors.hpp"
-#include "linalg/status.hpp"
 
-namespace ingot {
+namespace ingot::linalg {
 
 using namespace detail;
 using namespace detail::dense;
-
-struct detail::dense::qr::solver {
-  dims shape;
-  factors own;
-  /// Of a wide matrix's adjoint, which is what its systems need.
-  std::optional<factors> of_adjoint;
-
-  const factors& tall() const { return of_adjoint ? *of_adjoint : own; }
-};
+using dense::qr::adjoint_of;
+using dense::qr::factors;
 
 namespace {
 
-using dense::qr::solver;
-
-/// Applies a linear map, which takes arrays of the factors' type, to a right side of any type.
-template <class Map>
-array apply_to(std::string_view operation, const array& r, std::int64_t rows, const array& b, Map map) {
-  const right_side given(operation, batch_shape(r), rows, r.device(), b);
-  const array& x = given.matrices();
-  const dtype type = r.dtype();
-  if (is_complex(type) || !is_complex(x.dtype())) return given.shaped(map(as_type(x, type)));
-  return given.shaped(map(real(x).astype(type)) + std::complex(0.0, 1.0) * map(imag(x).astype(type)));
+std::shared_ptr<const factors> lasting_factors(const array& a, const qr_options& options) {
+  auto result = std::make_shared<factors>(a, options);
+  result->own_q();
+  return result;
 }
 
 /// The place of the first zero on each diagonal, counted from 1, or 0.
@@ -44,70 +28,68 @@ array zero_pivots(const array& r) {
   return where(any(is_zero, {.axis = -1}), argmax(is_zero, {.axis = -1}) + 1, 0).astype(int32);
 }
 
-array square_pivots(std::string_view operation, const solver& parts) {
-  if (parts.shape.back() != parts.shape[parts.shape.size() - 2])
-    fail<shape_error>(operation, "the matrices of shape {} are not square", parts.shape);
-  return real(diagonal(parts.own.r()));
+array apply(std::string_view operation, const factors& parts, array (factors::*product)(const array&) const,
+            std::int64_t rows, const array& b) {
+  const right_side given(operation, batch_shape(parts.r()), rows, parts.r().device(), b);
+  const dtype type = result_type(parts.r().dtype(), b.dtype());
+  return given.shaped((parts.as(type).*product)(as_type(given.matrices(), type)));
 }
 
 }  // namespace
 
-linalg::qr_result linalg::qr(const array& a, const qr_options& options) {
+qr_result qr(const array& a, const qr_options& options) {
   require_matrices("qr", a);
-  const dense::qr::factors parts(a, options);
+  const factors parts(a, options);
   const array& r = parts.r();
   if (options.mode != qr_mode::r) return {parts.q(), r};
   return {empty(batched(batch_shape(a), {a.shape(-2), 0}), r.dtype(), r.device()), r};
 }
 
-linalg::qr_factorization linalg::qr_factor(const array& a, const qr_options& options) {
+qr_factorization::qr_factorization(const array& a, const qr_options& options) {
   require_matrices("qr_factor", a);
   if (options.mode == qr_mode::r) fail<value_error>("qr_factor", "the mode must be reduced or complete");
-  solver parts{a.shape(), {a, options}, std::nullopt};
-  parts.own.own_q();
-  if (a.shape(-2) < a.shape(-1))
-    parts.of_adjoint.emplace(dense::qr::adjoint_of(a), qr_options{.method = options.method}).own_q();
-  return qr_factorization(std::make_shared<const solver>(std::move(parts)));
+  own_ = lasting_factors(a, options);
+  tall_ = a.shape(-2) < a.shape(-1) ? lasting_factors(adjoint_of(a), {.method = options.method}) : own_;
+  const array& r = tall_->r();
+  // Only its shape, type and device are read.
+  packed_ = broadcast_to(empty({}, r.dtype(), r.device()), a.shape());
+  codes_ = zero_pivots(r);
+  norm_ = one_norm(a.shape(-2) == a.shape(-1) ? as_type(a, r.dtype()) : r);
 }
 
-array linalg::qr_factorization::solve(const array& b, const qr_solve_options& options) const {
-  const dense::qr::factors& tall = parts_->tall();
-  const bool turned = options.transposed || options.adjoint;
-  const bool conjugates = options.transposed && is_complex(tall.r().dtype());
-  const bool overdetermined = turned == parts_->of_adjoint.has_value();
-  const std::int64_t rows = parts_->shape[parts_->shape.size() - (turned ? 1 : 2)];
-  array x = apply_to("solve", tall.r(), rows, b, [&](const array& given) {
-    const array side = conjugates ? conj(given) : given;
-    const array found = overdetermined ? tall.least_squares(side) : tall.least_norm(side);
-    return conjugates ? conj(found) : found;
-  });
-  settle_status("solve", zero_pivots(tall.r()), batch_shape(tall.r()), options.status);
-  return x;
+array qr_factorization::q() const { return own_->q(); }
+
+array qr_factorization::r() const { return own_->r().copy(); }
+
+array qr_factorization::apply_q(const array& b) const {
+  return apply("apply_q", *own_, &factors::multiply, own_->r().shape(-2), b);
 }
 
-array linalg::qr_factorization::q() const { return parts_->own.q(); }
-
-array linalg::qr_factorization::r() const { return parts_->own.r().copy(); }
-
-array linalg::qr_factorization::apply_q(const array& b) const {
-  const dense::qr::factors& own = parts_->own;
-  return apply_to("apply_q", own.r(), own.r().shape(-2), b, [&](const array& x) { return own.multiply(x); });
+array qr_factorization::apply_q_adjoint(const array& b) const {
+  return apply("apply_q_adjoint", *own_, &factors::multiply_adjoint, packed_.shape(-2), b);
 }
 
-array linalg::qr_factorization::apply_q_adjoint(const array& b) const {
-  const dense::qr::factors& own = parts_->own;
-  return apply_to("apply_q_adjoint", own.r(), parts_->shape[parts_->shape.size() - 2], b,
-                  [&](const array& x) { return own.multiply_adjoint(x); });
+array qr_factorization::cond() const {
+  if (packed_.shape(-2) == packed_.shape(-1)) return factorization::cond();
+  const array r = tall_->triangle();
+  const auto solver = [&](bool adjoint) {
+    return [&, adjoint](const array& b) { return tall_->solve_triangle(adjoint, b.copy()); };
+  };
+  return where(codes_ != 0, inf,
+               estimate_condition(norm_, r.shape(-1), r.dtype(), solver(false), solver(true)));
 }
 
-array linalg::qr_factorization::det() const {
-  const array pivots = square_pivots("det", *parts_);
-  return parts_->own.determinant_of_q() * prod(pivots, {.axis = -1});
+std::int64_t qr_factorization::equations(bool transposed) const {
+  return packed_.shape(transposed ? -1 : -2);
 }
 
-linalg::slogdet_result linalg::qr_factorization::slogdet() const {
-  const array logarithm = sum(log(square_pivots("slogdet", *parts_)), {.axis = -1});
-  return {where(logarithm == -inf, 0, parts_->own.determinant_of_q()), logarithm};
+array qr_factorization::solutions(const array& b, bool transposed) const {
+  const factors tall = tall_->as(b.dtype());
+  const bool overdetermined = transposed == (tall_ != own_);
+  const auto mirrored = [&](const array& x) { return transposed && is_complex(x.dtype()) ? conj(x) : x; };
+  return mirrored(overdetermined ? tall.least_squares(mirrored(b)) : tall.least_norm(mirrored(b)));
 }
 
-}  // namespace ingot
+array qr_factorization::determinant_terms() const { return own_->determinant_terms(); }
+
+}  // namespace ingot::linalg
