@@ -4,6 +4,7 @@
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/backend.hpp"
+#include "linalg/jacobi/batched.hpp"
 #include "linalg/spectral/backend.hpp"
 #include "linalg/spectral/methods.hpp"
 #include "linalg/spectral/prepare.hpp"
@@ -33,6 +34,7 @@ linalg::eig_result standard_problem(std::string_view operation, const array& a,
 }  // namespace
 
 eigen_parts hermitian_spectrum(std::string_view operation, const array& a, bool upper, bool with_vectors) {
+  if (a.size() > 0 && suits_batched_eigh(a, with_vectors)) return batched_eigh(a, upper, with_vectors);
   return by_library(operation, a, upper, with_vectors);
 }
 

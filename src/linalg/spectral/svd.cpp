@@ -5,6 +5,7 @@
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/backend.hpp"
+#include "linalg/jacobi/batched.hpp"
 #include "linalg/spectral/backend.hpp"
 #include "linalg/spectral/methods.hpp"
 #include "linalg/spectral/prepare.hpp"
@@ -49,6 +50,7 @@ linalg::svd_result decompose(std::string_view operation, const array& a, singula
 
 singular_parts singular_spectrum(std::string_view operation, const array& a, singular_vectors wanted) {
   if (a.size() == 0) return of_nothing(a, wanted);
+  if (suits_batched_svd(a, wanted)) return batched_svd(a, wanted);
   return of_any_size(operation, a, wanted);
 }
 
