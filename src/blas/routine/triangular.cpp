@@ -88,13 +88,21 @@ void apply_by_library(triangular_product work) {
   if (scale_after) blas::scal(work.alpha, work.b);
 }
 
+/// cuBLAS solves for very many columns at a fraction of the speed of memory.
+bool is_long_gpu_solve(const triangular_product& work) {
+  const array& b = work.b;
+  return work.solve && b.device().is_gpu() &&
+         b.shape(-1) >= std::max<std::int64_t>(1 << 15, 16 * b.shape(-2));
+}
+
 /// alpha is a number.
 void apply(const triangular_product& work) {
   const array& b = work.b;
   const std::int64_t order = b.shape(-2);
   const bool many = is_many_small(b, order);
   if (order <= small_order(b) && (many || b.device().is_gpu())) return apply_small_triangles(work);
-  if (many || leaves_threads_idle(b) || has_fast_product(b, order / 2, b.shape(-1), order / 2))
+  if (many || is_long_gpu_solve(work) || leaves_threads_idle(b) ||
+      has_fast_product(b, order / 2, b.shape(-1), order / 2))
     return apply_in_halves(work);
   apply_by_library(work);
 }
