@@ -103,7 +103,8 @@ TEST(QrKernels, CompileWithNoGpu) {
     GTEST_SKIP() << "the fusion-cuda module is not built";
   for (const ig::dtype type : {ig::float32, ig::complex128}) {
     const std::string code =
-        load<fusion_backend>(module_id::fusion_cuda).compile({"", dense::reflections_source(type)}, 90);
+        load<fusion_backend>(module_id::fusion_cuda)
+            .compile({"", dense::reflections_source(type, type == ig::float32 ? 1 : 16)}, 90);
     EXPECT_TRUE(code.starts_with("\177ELF"));
   }
 }

@@ -1,5 +1,7 @@
 #include "linalg/qr/householder.hpp"
 
+#include <bit>
+
 #include "blas/routine/arguments.hpp"
 #include "core/shape.hpp"
 #include "core/trace.hpp"
@@ -13,11 +15,13 @@
 namespace ingot::detail::dense::qr {
 namespace {
 
-/// Below this many columns in a panel, the products between panels move too much memory.
-constexpr std::int64_t min_panel = 8;
 constexpr std::int64_t max_panel = 32;
-/// The kernel applies up to so many reflections faster than products do.
+/// The kernel makes or applies up to so many reflections faster than panels and products do.
 constexpr std::int64_t max_small_reflections = 64;
+
+bool suits_one_launch(const array& a) {
+  return a.shape(-1) <= stageable_columns(a) && std::min(a.shape(-2), a.shape(-1)) <= max_small_reflections;
+}
 
 array from_corner(const array& x, std::int64_t row, std::int64_t column, slice::bound end = none) {
   return x(ellipsis, slice(row, none), slice(column, end));
@@ -69,9 +73,10 @@ void reflect(reflection_task what, const array& packed, const array& taus, const
 void factor_by_panels(const array& a, const array& taus) {
   for (std::int64_t first = 0; first < taus.shape(-1);) {
     const array rest = from_corner(a, first, first);
-    const std::int64_t room = stageable_columns(rest);
-    if (rest.shape(-1) <= room) return factor_small(rest, taus(ellipsis, slice(first, none)));
-    const std::int64_t width = std::min({room / min_panel * min_panel, max_panel, taus.shape(-1) - first});
+    if (suits_one_launch(rest)) return factor_small(rest, taus(ellipsis, slice(first, none)));
+    const auto room =
+        static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(stageable_columns(rest))));
+    const std::int64_t width = std::min({room, max_panel, taus.shape(-1) - first});
     const array panel = from_corner(rest, 0, 0, width);
     const array panel_taus = taus(ellipsis, slice(first, first + width));
     factor_small(panel, panel_taus);
@@ -80,10 +85,10 @@ void factor_by_panels(const array& a, const array& taus) {
   }
 }
 
+/// The launches for one panel take as long as cuSOLVER takes over about 24 columns of one matrix.
 bool suits_panels(const array& a) {
-  const std::int64_t room = stageable_columns(a);
-  if (a.shape(-1) <= room) return true;
-  return a.device().is_gpu() && room >= min_panel && matrix_count(a) > 2;
+  if (suits_one_launch(a)) return true;
+  return a.device().is_gpu() && matrix_count(a) > 2 && matrix_count(a) * stageable_columns(a) >= 24;
 }
 
 array factor_by_library(const array& a, const array& taus) {

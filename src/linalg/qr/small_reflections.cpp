@@ -1,7 +1,6 @@
 #include "linalg/qr/small_reflections.hpp"
 
 #include <array>
-#include <bit>
 
 #include "blas/routine/arguments.hpp"
 #include "blas/routine/call.hpp"
@@ -19,12 +18,12 @@ constexpr std::int64_t cpu_stage_elements = 640;
 /// What every GPU can give a block.
 constexpr std::int64_t gpu_stage_bytes = 64 << 10;
 
-/// A team has a lane for each 16 to 32 rows. Few matrices leave room for more, which shortens each step.
+/// More lanes shorten each step but waste more work, which suits few matrices. Each count is a kernel.
 int lanes_for(const array& a) {
   if (!a.device().is_gpu()) return 1;
-  const std::int64_t rows_each = matrix_count(a) < 4 * multiprocessors(a.device()) ? 8 : 32;
-  return static_cast<int>(
-      std::bit_ceil(static_cast<unsigned>(std::min<std::int64_t>(divide_up(a.shape(-2), rows_each), 32))));
+  const std::int64_t rows = a.shape(-2);
+  if (matrix_count(a) < std::int64_t{4} * multiprocessors(a.device())) return rows <= 64 ? 4 : 16;
+  return rows <= 64 ? 1 : rows <= 256 ? 4 : 16;
 }
 
 std::int64_t pitch_for(const array& a) {
@@ -47,7 +46,6 @@ void run(reflection_task what, const array& packed, const array& taus, const arr
   const reflections work{.what = what,
                          .rows = static_cast<int>(packed.shape(-2)),
                          .reflectors = static_cast<int>(taus.shape(-1)),
-                         .lanes = lanes_for(packed),
                          .pitch = static_cast<int>(pitch_for(packed)),
                          .chunk = static_cast<int>(chunk),
                          .chunks = factors ? 1 : divide_up(target.shape(-1), chunk),
@@ -59,16 +57,17 @@ void run(reflection_task what, const array& packed, const array& taus, const arr
   const std::int64_t blocks = matrix_count(target) * work.chunks;
   const std::int64_t elements = work.reflectors + (held + chunk) * work.pitch;
   if (call.on_gpu()) {
-    const std::int64_t threads = std::min<std::int64_t>(
-        divide_up((factors ? held : chunk) * work.lanes, 32) * 32, reflections::threads);
+    const int lanes = lanes_for(packed);
+    const std::int64_t threads =
+        std::min<std::int64_t>(divide_up((factors ? held : chunk) * lanes, 32) * 32, reflections::threads);
     return call.launch(
-        reflections_source(target.dtype()),
+        reflections_source(target.dtype(), lanes),
         {blocks, 1, static_cast<int>(threads), static_cast<int>(elements * itemsize(target.dtype()))}, &work);
   }
   visit_blas_type(target.dtype(), [&]<class T>() {
     const auto body = [&work](std::int64_t block) {
       std::array<T, cpu_stage_elements> stage;
-      work.run(block, stage.data());
+      work.run<kernel::qr::crew<1>>(block, stage.data());
     };
     call.for_each_on_cpu(blocks, body, divide_up(default_grain, elements * work.reflectors));
   });
@@ -87,9 +86,9 @@ void reflect_small(reflection_task what, const array& reflectors, const array& t
   run(what, reflectors, taus, target);
 }
 
-std::string reflections_source(dtype type) {
+std::string reflections_source(dtype type, int lanes) {
   return entry_point("linalg/kernel/qr_reflections.hpp",
-                     fmt::format("qr::reflections_kernel<{}>", kernel::source_name(type)));
+                     fmt::format("qr::reflections_kernel<{}, {}>", kernel::source_name(type), lanes));
 }
 
 }  // namespace ingot::detail::dense

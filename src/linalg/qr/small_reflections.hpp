@@ -19,6 +19,6 @@ void factor_small(const array& a, const array& taus);
 /// Multiplies the target in place. More columns are stageable than there are reflectors.
 void reflect_small(reflection_task what, const array& reflectors, const array& taus, const array& target);
 
-INGOT_API std::string reflections_source(dtype type);
+INGOT_API std::string reflections_source(dtype type, int lanes);
 
 }  // namespace ingot::detail::dense
