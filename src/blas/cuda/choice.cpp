@@ -69,6 +69,13 @@ bool suits_thin_parts(const product_call& call) {
   return is_integer(call.input) || (shorter > 1 && x.column_stride == 1 && aligned);
 }
 
+/// cuBLAS can leave the whole inner axis of a thin complex product to one block. 1 if that is no loss.
+std::int64_t parts_for_thin_complex(const product_call& call) {
+  if (!is_complex(call.input) || call.method.split_k != 0 || call.k < 8192 || std::min(call.m, call.n) > 8)
+    return 1;
+  return std::min(4 * processors_of(call) / tile_count(call, tile_size::medium), call.k / 256);
+}
+
 /// Whether writing c takes most of the time. The tiled kernel writes it once, and cuBLAS may not.
 bool suits_tiles(const product_call& call) {
   if (std::min(call.m, call.n) < 64 || is_integer(call.input)) return false;
@@ -117,6 +124,8 @@ void multiply_on_gpu(const product& work, const product_call& call) {
     if (suits_thin_parts(call)) return multiply_in_parts_of(work, thin_depth);
     if (suits_tiles(call)) return multiply_tiled(call);
   }
+  if (const std::int64_t parts = parts_for_thin_complex(call); parts >= 4)
+    return multiply_in_parts(work, parts);
   // Without its tensor cores, cuBLAS takes twice as long over float64.
   if (call.method.algorithm == product_algorithm::plain_cores && call.input == float64)
     return multiply_on_plain_cores(work, call);
