@@ -47,17 +47,29 @@ TEST_P(QrTall, EveryConditionFloat64) { expect_every_condition(ig::float64); }
 TEST_P(QrTall, EveryConditionComplex64) { expect_every_condition(ig::complex64); }
 TEST_P(QrTall, EveryConditionComplex128) { expect_every_condition(ig::complex128); }
 
-TEST_P(QrTall, BadlyScaledAndDependentColumns) {
-  for (const ig::dtype type : {ig::float32, ig::float64}) {
-    const double huge = type == ig::float32 ? 1e30 : 1e150;
-    const ig::array a = conditioned(type, 100);
-    const ig::array place = ig::arange(width, ig::int32, ig::cpu);
-    expect_tight_qr(a * geometric(width, huge * huge) * huge, type, "graded columns");
-    expect_tight_qr(a * ig::expand_dims(geometric(height, huge), 1), type, "graded rows");
-    expect_tight_qr(a * (place != 5), type, "a zero column");
-    expect_tight_qr(ig::where(place == 5, a(ig::slice(), ig::slice(1)), a), type, "a repeated column");
-    expect_tight_qr(a + 100, type, "a large mean");
-    expect_tight_qr(ig::stack({a, conditioned(type, 1), conditioned(type, 1e5)}), type, "a batch");
+void expect_awkward_columns(ig::dtype type) {
+  const double huge = type == ig::float32 ? 1e30 : 1e150;
+  const ig::array a = conditioned(type, 100);
+  const ig::array place = ig::arange(width, ig::int32, ig::cpu);
+  expect_tight_qr(a * geometric(width, huge * huge) * huge, type, "graded columns");
+  expect_tight_qr(a * ig::expand_dims(geometric(height, huge), 1), type, "graded rows");
+  expect_tight_qr(a * (place != 5), type, "a zero column");
+  expect_tight_qr(ig::where(place == 5, a(ig::slice(), ig::slice(1)), a), type, "a repeated column");
+  expect_tight_qr(a + 100, type, "a large mean");
+  expect_tight_qr(ig::stack({a, conditioned(type, 1), conditioned(type, 1e5)}), type, "a batch");
+}
+
+TEST_P(QrTall, ScaledAndDependentColumnsFloat32) { expect_awkward_columns(ig::float32); }
+TEST_P(QrTall, ScaledAndDependentColumnsFloat64) { expect_awkward_columns(ig::float64); }
+
+TEST_P(QrTall, VeryLongRealAndComplexMatrices) {
+  for (const ig::dtype type : {ig::float64, ig::complex128}) {
+    const ig::array values =
+        ig::matmul(gaussian(type, {33000, 40}, 1), with_singular_values(type, 40, 40, geometric(40, 100), 1));
+    expect_tight_qr(values, type, "long");
+    const ig::array x = gaussian(type, {40}, 2);
+    EXPECT_TRUE(
+        close_to(linalg::lstsq(placed(values, type), placed(ig::matmul(values, x), type)).solution, x, 1000));
   }
 }
 

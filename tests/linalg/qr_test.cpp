@@ -60,7 +60,8 @@ TEST_P(Qr, MidSizeFloat32) { expect_mid_size(ig::float32); }
 TEST_P(Qr, MidSizeComplex128) { expect_mid_size(ig::complex128); }
 
 TEST_P(Qr, LargeMatricesAndLargeBatches) {
-  for (const ig::dims& shape : {ig::dims{600, 520}, {3, 300, 310}, {2, 400, 9, 6}, {600, 40, 8}}) {
+  for (const ig::dims& shape :
+       {ig::dims{600, 520}, {3, 300, 310}, {2, 400, 9, 6}, {600, 40, 8}, {600, 70, 3}, {8, 1500, 20}}) {
     const ig::array a = random_matrices(ig::float64, shape);
     expect_qr_of(a, linalg::qr(a));
   }

@@ -43,9 +43,11 @@ bool has_full_rank(const array& r, double cutoff) {
 
 /// The pseudo-inverse of a square matrix times b. The residuals are left empty.
 linalg::lstsq_result solve_by_svd(const array& square, const array& b, double cutoff, array* status) {
-  array codes;
-  const auto [u, s, vh] = linalg::svd(square, {.full_matrices = false, .status = &codes});
-  settle_status(operation, codes, batch_shape(square), status);
+  if (status == nullptr) {
+    const array finite = all(isfinite(square), {.axis = {-2, -1}});
+    settle_status(operation, where(finite, 0, int{linalg::not_finite}), batch_shape(square), nullptr);
+  }
+  const auto [u, s, vh] = linalg::svd(square, {.full_matrices = false, .status = status});
   const array kept = s > cutoff * s(ellipsis, slice(1));
   const array along = where(expand_dims(kept, -1), matmul(adjoint_of(u), b) / expand_dims(s, -1), 0);
   return {matmul(adjoint_of(vh), along), {}, count_nonzero(kept, {.axis = -1})};
