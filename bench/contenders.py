@@ -18,6 +18,7 @@ PROGRAMS = {
     "plain loop": "ingot_bench_loop",
     "std::sort": "ingot_bench_standard",
     "OpenBLAS": "ingot_bench_openblas",
+    "LAPACK loop": "ingot_bench_lapack_loop",
     "CUDA": "ingot_bench_cuda",
     "cuBLAS": "ingot_bench_cublas",
     "cuRAND": "ingot_bench_curand",

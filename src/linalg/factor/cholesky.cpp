@@ -13,6 +13,7 @@
 #include "linalg/backend.hpp"
 #include "linalg/factor/backend.hpp"
 #include "linalg/factor/triangles.hpp"
+#include "linalg/small/small.hpp"
 #include "linalg/status.hpp"
 
 namespace ingot::detail::dense {
@@ -31,6 +32,10 @@ void factor_by_library(const array& a) {
 }  // namespace
 
 cholesky_parts factor_cholesky(const array& a, bool upper, bool overwrite) {
+  if (is_small(a)) {
+    const small_result done = small_cholesky(a, upper, false);
+    return {done.values, done.codes};
+  }
   array factor = room_for(a, solver_type(a.dtype()), overwrite);
   factor.assign(upper ? triu(a) : tril(a));
   // The transpose of a Hermitian matrix is its conjugate, whose lower factor is the transpose of u.
@@ -59,6 +64,12 @@ namespace {
 /// The parts have a's batch axes.
 cholesky_parts checked_cholesky(const char* operation, const array& a, const cholesky_options& options) {
   const dims batch = batch_shape(a);
+  if (is_small(a)) {
+    const small_result done = small_cholesky(a, options.upper, options.status == nullptr);
+    if (!done.succeeded)
+      settle_status(operation, done.codes, batch, options.status, breakdown::minor_not_positive);
+    return {done.values, done.codes};
+  }
   const cholesky_parts parts = factor_cholesky(as_batch(a), options.upper, options.overwrite);
   settle_status(operation, parts.codes, batch, options.status, breakdown::minor_not_positive);
   return {reshape(parts.factor, a.shape()), reshape(parts.codes, batch)};

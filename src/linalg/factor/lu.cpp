@@ -14,6 +14,7 @@
 #include "linalg/factor/backend.hpp"
 #include "linalg/factor/triangles.hpp"
 #include "linalg/kernel/factor_pivots.hpp"
+#include "linalg/small/small.hpp"
 #include "parallel/step.hpp"
 
 namespace ingot::detail::dense {
@@ -52,6 +53,7 @@ lu_parts factor_by_library(const array& a, dtype type, bool overwrite) {
 lu_parts factor_lu(const array& a, bool overwrite) {
   const dtype type = solver_type(a.dtype());
   if (a.size() == 0) return factor_nothing(a, type);
+  if (is_small(a)) return small_lu(a);
   if (!a.device().is_gpu()) return factor_by_library<kernel::i32>(a, type, overwrite);
   return factor_by_library<kernel::i64>(a, type, overwrite);
 }

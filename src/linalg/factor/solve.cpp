@@ -12,6 +12,7 @@
 #include "linalg/factor/guard.hpp"
 #include "linalg/factor/lu.hpp"
 #include "linalg/factor/triangles.hpp"
+#include "linalg/small/small.hpp"
 #include "linalg/status.hpp"
 
 namespace ingot::linalg {
@@ -23,6 +24,11 @@ namespace {
 
 /// They have one solver type. b is matrices with every batch axis, and a's broadcast to them.
 array solve_by_lu(const char* operation, const array& a, const array& b, array* status) {
+  if (is_small(a, b)) {
+    const small_result done = small_solve(a, b, status == nullptr);
+    return done.succeeded ? done.values
+                          : settle_solutions(operation, {a, b, done.values, done.codes}, status);
+  }
   const lu_parts parts = with_batch(factor_lu(as_batch(a)), batch_shape(a));
   const auto solve_for = [&](const array& side) { return solve_lu(parts.packed, parts.order, side); };
   solved_systems systems{a, b, solve_for(b), broadcast_to(parts.codes, batch_shape(b))};
@@ -37,8 +43,7 @@ array invert_definite(const array& a, const inv_options& options) {
   return reshape(inverse, a.shape());
 }
 
-array determinant_terms(const char* operation, const array& a) {
-  require_square(operation, a);
+array determinant_terms(const array& a) {
   const lu_parts parts = with_batch(factor_lu(as_batch(a)), batch_shape(a));
   return lu_determinant_terms(parts.packed, parts.sign);
 }
@@ -75,12 +80,21 @@ array inv(const array& a, const inv_options& options) {
   require_square("inv", a);
   if (options.positive_definite) return invert_definite(a, options);
   const dtype type = solver_type(a.dtype());
-  return solve_by_lu("inv", as_type(a, type), broadcast_to(eye(a.shape(-1), type, a.device()), a.shape()),
-                     options.status);
+  const auto identity = [&] { return broadcast_to(eye(a.shape(-1), type, a.device()), a.shape()); };
+  if (!is_small(a)) return solve_by_lu("inv", as_type(a, type), identity(), options.status);
+  const small_result done = small_inverse(a, options.status == nullptr);
+  if (done.succeeded) return done.values;
+  return settle_solutions("inv", {as_type(a, type), identity(), done.values, done.codes}, options.status);
 }
 
-array det(const array& a) { return determinant_from(determinant_terms("det", a)); }
+array det(const array& a) {
+  require_square("det", a);
+  return is_small(a) ? small_det(a) : determinant_from(determinant_terms(a));
+}
 
-slogdet_result slogdet(const array& a) { return log_determinant_from(determinant_terms("slogdet", a)); }
+slogdet_result slogdet(const array& a) {
+  require_square("slogdet", a);
+  return is_small(a) ? small_slogdet(a) : log_determinant_from(determinant_terms(a));
+}
 
 }  // namespace ingot::linalg
