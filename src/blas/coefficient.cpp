@@ -18,7 +18,10 @@ void check_coefficient(std::string_view operation, std::string_view name, const 
     }
     require_same_device(operation, where, value.values().device());
   }
-  check_writable_as(operation, written_type(value, type), type);
+  if (!is_writable_as(written_type(value, type), type)) {
+    fail<type_error>(operation, "{} is {}, but the arithmetic is in {}", name, written_type(value, type),
+                     type);
+  }
   if (value.is_number()) encode(operation, value.number(), type);
 }
 

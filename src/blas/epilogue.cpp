@@ -55,7 +55,7 @@ void check_epilogue(std::string_view operation, const epilogue& finish, const di
 }
 
 void finish_into(array c, const array& sums, const epilogue& finish) {
-  const dtype type = accumulator_type(c.dtype());
+  const dtype type = working_type(sums.dtype(), accumulator_type(c.dtype()));
   fuse([&] {
     array x = scaled(finish.alpha, as_type(sums, type));
     if (!is_exactly(finish.beta, 0)) x = std::move(x) + scaled(finish.beta, as_type(c, type));

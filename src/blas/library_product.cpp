@@ -83,7 +83,10 @@ bool multiply_by_library(const product& work, const product_call& call) {
 
   direct->finish.function = kernel::blas::activation::none;
   direct->finish.clips = false;
-  if ((finish.function != activation::none || finish.clips()) && library.gemm(*direct)) {
+  // Rounding to 16 bits first changes nothing for ReLU and the bounds, but would for the other activations.
+  const bool may_store_first =
+      finish.function <= activation::relu || accumulator_type(call.output) == call.output;
+  if ((finish.function != activation::none || finish.clips()) && may_store_first && library.gemm(*direct)) {
     finish_into(work.c, work.c, {.function = finish.function, .min = finish.min, .max = finish.max});
   } else {
     multiply_then_finish(work, true);

@@ -23,6 +23,12 @@ dims product_shape(std::string_view operation, const array& a, const array& b) {
   if (a.ndim() == 0 || b.ndim() == 0 || a.shape(-1) != b.shape(b.ndim() == 1 ? -1 : -2)) {
     fail<shape_error>(operation, "shapes {} and {} do not align", a.shape(), b.shape());
   }
+  for (int axis = -3; - axis <= std::min(a.ndim(), b.ndim()); --axis) {
+    if (a.shape(axis) != b.shape(axis) && a.shape(axis) != 1 && b.shape(axis) != 1) {
+      fail<shape_error>(operation, "the batch axes of shapes {} and {} do not broadcast", a.shape(),
+                        b.shape());
+    }
+  }
   dims shape = broadcast(operation, batch_of(a), batch_of(b));
   if (a.ndim() > 1) shape.push_back(a.shape(-2));
   if (b.ndim() > 1) shape.push_back(b.shape(-1));
@@ -96,6 +102,7 @@ std::vector<array> matmul(const std::vector<array>& a, const std::vector<array>&
 planar planar_matmul(const planar& a, const planar& b, const product_method& method) {
   check_parts(a);
   check_parts(b);
+  product_shape("planar_matmul", a.real, b.real);
   const dtype type =
       result_type(result_type(a.real.dtype(), a.imag.dtype()), result_type(b.real.dtype(), b.imag.dtype()));
   const auto part = [&](const array& with_real, int sign, const array& with_imag) {

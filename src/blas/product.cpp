@@ -17,34 +17,45 @@ namespace {
 constexpr int max_split_k = 1 << 16;
 
 bool is_native(dtype input, dtype output) {
-  return input != boolean &&
-         (output == input || output == accumulator_type(input) || output == product_type(input, input));
+  if (input == int8) return output == int32;
+  return input != boolean && (output == input || output == accumulator_type(input));
 }
 
 /// The type in which the operands are multiplied for this result. No operand loses anything by it.
 dtype input_type(const product& work) {
   const dtype common = result_type(work.a.dtype(), work.b.dtype());
-  if (is_native(common, work.c.dtype())) return common;
-  const dtype with_result = result_type(common, work.c.dtype());
+  const dtype output = work.c.dtype();
+  if (is_native(common, output) || (common == int8 && output == int16)) return common;
+  const dtype with_result = working_type(common, output);
   return with_result == boolean ? int8 : with_result;
 }
 
-/// Item i along c's first axis, of an array that broadcasts to c.
-array item_of(const array& x, const array& c, std::int64_t i) {
-  if (x.ndim() < c.ndim()) return x;
-  return x(x.shape(0) == 1 ? 0 : i);
+/// Place i along an axis counted from the end, of an array that broadcasts to c.
+array item_of(const array& x, int axis, std::int64_t i) {
+  if (x.ndim() < -axis) return x;
+  return moveaxis(x, axis, 0)(x.shape(axis) == 1 ? 0 : i);
 }
 
-/// For batch axes that two strides cannot describe.
-void multiply_item_by_item(const product& work) {
+/// Runs each place along one batch axis as a product of its own.
+void multiply_along(const product& work, int axis) {
   product item = work;
-  for (std::int64_t i = 0; i < work.c.shape(0); ++i) {
-    item.a = item_of(work.a, work.c, i);
-    item.b = item_of(work.b, work.c, i);
-    item.c = work.c(i);
-    if (work.finish.bias) item.finish.bias = item_of(*work.finish.bias, work.c, i);
+  for (std::int64_t i = 0; i < work.c.shape(axis); ++i) {
+    item.a = item_of(work.a, axis, i);
+    item.b = item_of(work.b, axis, i);
+    item.c = item_of(work.c, axis, i);
+    if (work.finish.bias) item.finish.bias = item_of(*work.finish.bias, axis, i);
     multiply_prepared(item);
   }
+}
+
+int shortest_batch_axis(const array& c) {
+  return static_cast<int>(std::min_element(c.shape().begin(), c.shape().end() - 2) - c.shape().end());
+}
+
+/// x in this type and safe from writes to c. A matrix that is broadcast over the batch is copied only once.
+array safe_input(array x, dtype type, const array& c) {
+  if (x.dtype() == type && !may_share_memory(c, x)) return x;
+  return distinct_items(x).astype(type);
 }
 
 /// For a result that is narrower than its operands, or boolean.
@@ -88,11 +99,11 @@ bool prepare(product& work) {
   const dtype input = input_type(work);
   if (!is_native(input, c.dtype())) return multiply_then_convert(work, input), false;
 
-  work.a = apart_from(c, as_type(std::move(work.a), input));
-  work.b = apart_from(c, as_type(std::move(work.b), input));
+  work.a = safe_input(std::move(work.a), input, c);
+  work.b = safe_input(std::move(work.b), input, c);
   work.finish.alpha = coefficient_apart_from(c, work.finish.alpha, sums);
   work.finish.beta = coefficient_apart_from(c, work.finish.beta, sums);
-  if (work.finish.bias) work.finish.bias = apart_from(c, as_type(*work.finish.bias, c.dtype()));
+  if (work.finish.bias) work.finish.bias = safe_input(*work.finish.bias, c.dtype(), c);
   return true;
 }
 
@@ -108,9 +119,12 @@ void multiply_into(product work) {
 }
 
 void multiply_prepared(const product& work) {
+  // Some kernels add axes of their own.
+  if (work.c.ndim() > max_rank - 4) return multiply_along(work, shortest_batch_axis(work.c));
   if (work.method.split_k > 1 && work.a.shape(-1) > 1) return multiply_in_parts(work, work.method.split_k);
   const std::optional<product_call> call = call_of(work);
-  if (!call) return multiply_item_by_item(work);
+  // Two strides cannot describe these batch axes.
+  if (!call) return multiply_along(work, shortest_batch_axis(work.c));
   if (!call->stream->where.is_gpu()) return multiply_on_cpu(work, *call);
   if (!try_split_product(work, *call)) multiply_on_gpu(work, *call);
 }

@@ -83,8 +83,12 @@ void check_conversion(std::string_view operation, dtype from, dtype to) {
   }
 }
 
+bool is_writable_as(dtype from, dtype to) {
+  return kind_of(from) <= kind_of(to) && !(is_signed_integer(from) && is_unsigned_integer(to));
+}
+
 void check_writable_as(std::string_view operation, dtype from, dtype to) {
-  if (kind_of(from) > kind_of(to) || (is_signed_integer(from) && is_unsigned_integer(to))) {
+  if (!is_writable_as(from, to)) {
     fail<type_error>(operation, "cannot write {} values into {}; convert them with astype()", from, to);
   }
 }

@@ -24,7 +24,9 @@ constant encode(std::string_view operation, const scalar& number, dtype type);
 /// Throws type_error for a conversion that would drop an imaginary part.
 void check_conversion(std::string_view operation, dtype from, dtype to);
 
-/// Throws type_error unless NumPy's same_kind rule lets `from` be written into `to`.
+/// Whether NumPy's same_kind rule lets `from` be written into `to`.
+bool is_writable_as(dtype from, dtype to);
+/// Throws type_error if it does not.
 void check_writable_as(std::string_view operation, dtype from, dtype to);
 
 }  // namespace ingot::detail

@@ -166,7 +166,7 @@ void contract_into(const plan& how, const array& d, std::span<const array> opera
   if (in_place && has_terms)
     return executor(how, operands, {d.dtype(), d.strides()}).finish_into(d, {update.alpha, update.beta});
 
-  const dtype type = accumulator_type(d.dtype());
+  const dtype type = working_type(how.given.sums, accumulator_type(d.dtype()));
   const array sums = has_terms ? contract_as(type, how, operands) : array();
   fuse([&] {
     array rest = scaled(update.beta, as_type(update.c.value_or(d), type));

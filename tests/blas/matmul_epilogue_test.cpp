@@ -82,6 +82,17 @@ TEST_P(MatmulEpilogue, IntegersTakeReluAndBounds) {
   check_over(with_epilogue({.min = -4}), {{5, 7}, {7, 6}, {6}}, {ig::int32}, plain);
 }
 
+TEST_P(MatmulEpilogue, BoundsSaturateAQuantisedProduct) {
+  const ig::array a = ig::full({1, 4}, 100, ig::int8);
+  EXPECT_TRUE(holds(ig::matmul(a, ig::transpose(a), {.dtype = ig::int8, .min = -128, .max = 127}), {127}));
+  EXPECT_TRUE(holds(ig::matmul(a, ig::transpose(a), {.dtype = ig::int16, .max = 32767}), {32767}));
+}
+
+TEST_P(MatmulEpilogue, GeluSeesASumPastTheRangeOfFloat16) {
+  const ig::array a = ig::full({512, 512}, 20, ig::float16);
+  EXPECT_TRUE(ig::all(ig::matmul(a, -a, {.activation = activation::gelu}) == 0).item<bool>());
+}
+
 TEST_P(MatmulEpilogue, NanAndInfinitiesPassThrough) {
   for (const ig::dtype type : {ig::float16, ig::float32}) {
     host_array a = tabulate(type, {256, 256}, [](std::int64_t) { return 0; });

@@ -198,6 +198,35 @@ TEST_P(Matmul, TheResultsTypeMayBeChosen) {
   EXPECT_FAILS(type, "float64", ig::matmul(ig::ones({2}), ig::ones({2}), {.dtype = ig::int32}));
 }
 
+TEST_P(Matmul, NothingIsRoundedOnTheWayToAnotherType) {
+  constexpr std::int64_t odd = (std::int64_t{1} << 53) + 1;
+  const ig::array one = ig::ones({1}, ig::uint64);
+  EXPECT_EQ(ig::matmul(one * odd, one, {.dtype = ig::int64}).item<std::int64_t>(), odd);
+  const ig::array huge = ig::full({2, 2}, 0x1p100);
+  const ig::array narrow = ig::empty({2, 2}, ig::float32);
+  ig::einsum_into(narrow, "ij,jk", {huge, huge}, {.alpha = 0x1p-100});
+  EXPECT_TRUE(holds(narrow, numbers(4, 0x1p101)));
+  const ig::array halves = ig::zeros({1}, ig::float16);
+  ig::blas::axpy(0x1p-28, ig::full({1}, 0x1p15, ig::float16), halves);
+  EXPECT_TRUE(holds(halves, {0x1p-13}));
+}
+
+TEST_P(Matmul, AwkwardBatchesCostNoMoreThanOthers) {
+  const ig::array a = ig::eval(ig::ones({5000, 2, 1, 3, 3}));
+  const ig::array b = ig::eval(ig::ones({5000, 1, 2, 3, 3}));
+  const ig::array shared = ig::broadcast_to(ig::eval(ig::ones({64, 64}, ig::float32)), {1000, 64, 64});
+  const ig::array vectors = ig::eval(ig::ones({1000, 64, 1}));
+  const work_meter meter;
+  EXPECT_EQ(ig::matmul(a, b)(4999, 1, 1, 2, 2).item<int>(), 3);
+  EXPECT_EQ(ig::matmul(shared, vectors)(999, 63, 0).item<int>(), 64);
+  EXPECT_LT(meter.launches(), 10);
+  EXPECT_LT(meter.peak_bytes(), 4 << 20);
+
+  ig::dims deepest = ig::dims::filled(ig::max_rank, 1);
+  deepest.back() = 40000;
+  EXPECT_TRUE(holds(ig::matmul(ig::ones(deepest), ig::ones({40000, 2})), {40000, 40000}));
+}
+
 TEST_P(Matmul, BooleansAreOrOfAnds) {
   EXPECT_TRUE(matches(ig::matmul(ig::ones({2, 256}, ig::boolean), ig::ones({256, 2}, ig::boolean)),
                       ig::ones({2, 2}, ig::boolean)));

@@ -98,6 +98,10 @@ bool try_split_product(const product& work, const product_call& call) {
   if (!forced && (method.algorithm == product_algorithm::plain_cores || !is_as_accurate_as_library(call)))
     return false;
 
+  // Each b is padded to a whole panel, which for many small ones would take far more memory than they do.
+  if (call.items() > 1024 &&
+      (std::min(call.m, call.n) < hopper::panel_columns / 2 || call.k < hopper::stage_depth))
+    return false;
   const int units = multiprocessors(gpu);
   const double to_beat = library_seconds(call, units);
   if (!forced && to_beat < least_split_seconds) return false;

@@ -14,7 +14,7 @@ namespace {
 
 /// x in the type that arithmetic with the output is done in.
 array widened(const array& x, const array& output) {
-  return as_type(x, result_type(x.dtype(), output.dtype()));
+  return as_type(x, working_type(x.dtype(), accumulator_type(output.dtype())));
 }
 
 }  // namespace
@@ -29,7 +29,10 @@ void blas::axpy(const operand& alpha, const array& x, const array& y) {
 void blas::scal(const operand& alpha, const array& x) {
   routine_output("scal", "x", x, 1, routine_types::any).check_scalar("alpha", alpha);
   if (is_exactly(alpha, 1)) return;
-  fuse([&] { array(x) *= alpha.is_number() ? alpha : operand(as_type(alpha.values(), x.dtype())); });
+  const dtype type = accumulator_type(x.dtype());
+  fuse([&] {
+    array(x).assign(as_type(x, type) * (alpha.is_number() ? alpha : operand(as_type(alpha.values(), type))));
+  });
 }
 
 void blas::copy(const array& x, const array& y) {

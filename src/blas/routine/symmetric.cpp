@@ -30,7 +30,7 @@ struct symmetric_product {
 
 /// Both triangles of a.
 array whole_matrix(const symmetric_product& work) {
-  const array& a = work.a;
+  const array a = distinct_items(work.a);
   const array columns = arange(a.shape(-1), int32, a.device());
   const array rows = expand_dims(arange(a.shape(-1), int32, a.device()), -1);
   return composed([&] {
