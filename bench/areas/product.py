@@ -17,6 +17,8 @@ def normals(lib: Library, dtype: str) -> Array:
             return jax.random.normal(jax.random.key(int(lib.generator.integers(1 << 31))), SHAPE, "float32")
         return lib.normal(SHAPE)
 
+    if dtype == "float64":  # with every bit in use, since the card's power, and so its clock, depends on that
+        return lib.astype(part(), dtype) + lib.astype(part(), dtype) * 2.0**-29
     return lib.astype(part() + 1j * part() if dtype == "complex64" else part(), dtype)
 
 

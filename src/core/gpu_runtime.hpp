@@ -31,6 +31,8 @@ class INGOT_API gpu_runtime : public backend {
 
   /// A default stream also keeps order with CUDA's legacy default stream; the others do not.
   virtual CUstream_st* create_stream(device where, bool is_default) = 0;
+  /// One whose blocks start before those that wait on other streams.
+  virtual CUstream_st* create_urgent_stream(device where) = 0;
   virtual void destroy_stream(const queue& owner) noexcept = 0;
   virtual void synchronize(const queue& work) = 0;
 
@@ -62,5 +64,8 @@ class INGOT_API gpu_runtime : public backend {
 };
 
 inline gpu_runtime& cuda_runtime() { return load<gpu_runtime>(module_id::core_cuda); }
+
+/// A GPU's one urgent stream, for a chain of short kernels that must not wait behind long ones.
+stream urgent_stream(device gpu);
 
 }  // namespace ingot::detail

@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -68,6 +69,17 @@ queue& default_queue(device where) {
     slot = &work;
   }
   return *slot;
+}
+
+stream urgent_stream(device gpu) {
+  struct table {
+    std::mutex mutex;
+    std::array<std::optional<stream>, max_gpus> streams;
+  };
+  auto& all = immortal<table>();
+  const std::lock_guard lock(all.mutex);
+  std::optional<stream>& made = all.streams[gpu.index()];
+  return made ? *made : made.emplace(cuda_runtime().create_urgent_stream(gpu), gpu);
 }
 
 queue& current_queue(device where) {

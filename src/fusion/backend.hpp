@@ -18,6 +18,8 @@ struct launch_shape {
   int threads = 256;
   /// Dynamic shared memory.
   int shared_bytes = 0;
+  /// Whether all blocks must run at once, so that they can wait for each other.
+  bool cooperative = false;
 };
 
 /// CUDA source that is compiled at run time, through the same caches as fused kernels. It may include the

@@ -17,6 +17,12 @@ namespace {
 namespace hopper = kernel::hopper;
 using kernel::blas::matrices;
 
+thread_local int spared = 0;
+
+int usable_multiprocessors(device gpu) {
+  return std::max(multiprocessors(gpu) - spared, multiprocessors(gpu) / 2);
+}
+
 /// Truncation leaves the tensor cores about 0.6 of the last place in error, however short the sum. cuBLAS has
 /// less on widely scaled data where k is short, or where c is so small that it cuts k into short parts.
 bool is_as_accurate_as_library(const product_call& call) {
@@ -78,12 +84,15 @@ void run(hopper_backend& kernels, const product_call& call, const array& a, cons
   work.marks = static_cast<std::uint8_t*>(address_for_write(marks, stream));
 
   report_product(call, plan.terms == 3 ? "three bfloat16 terms" : "two float16 terms");
-  kernels.multiply(stream, work, multiprocessors(stream.where));
+  kernels.multiply(stream, work, usable_multiprocessors(stream.where));
   // Infinities, NaNs and huge sums do not survive splitting, so the plain cores do their cells again.
   multiply_tiled(call, work.marks);
 }
 
 }  // namespace
+
+spared_multiprocessors::spared_multiprocessors(int count) : previous_(std::exchange(spared, count)) {}
+spared_multiprocessors::~spared_multiprocessors() { spared = previous_; }
 
 hopper_backend* split_kernels_for(device gpu) {
   auto* kernels = static_cast<hopper_backend*>(try_load_module(module_id::blas_hopper));
@@ -102,7 +111,7 @@ bool try_split_product(const product& work, const product_call& call) {
   if (call.items() > 1024 &&
       (std::min(call.m, call.n) < hopper::panel_columns / 2 || call.k < hopper::stage_depth))
     return false;
-  const int units = multiprocessors(gpu);
+  const int units = usable_multiprocessors(gpu);
   const double to_beat = library_seconds(call, units);
   if (!forced && to_beat < least_split_seconds) return false;
   split_plan plan = quickest_split(call, 3, units);

@@ -87,6 +87,15 @@ class cuda_backend final : public gpu_runtime {
     return stream;
   }
 
+  cudaStream_t create_urgent_stream(device where) override {
+    const current_gpu guard(where);
+    int greatest = 0;
+    check(cudaDeviceGetStreamPriorityRange(nullptr, &greatest), "stream");
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, greatest), "stream");
+    return stream;
+  }
+
   void destroy_stream(const queue& owner) noexcept override { cudaStreamDestroy(owner.native); }
 
   void synchronize(const queue& work) override {

@@ -31,6 +31,7 @@ struct driver {
   INGOT_DRIVER_CALL(cuModuleUnload);
   INGOT_DRIVER_CALL(cuFuncSetAttribute);
   INGOT_DRIVER_CALL(cuLaunchKernel);
+  INGOT_DRIVER_CALL(cuLaunchCooperativeKernel);
   INGOT_DRIVER_CALL(cuGraphExecKernelNodeSetParams);
 
   void check(CUresult status, const char* operation) const {
@@ -92,6 +93,12 @@ void loaded_kernel::launch(const queue& stream, const launch_shape& shape, const
     cuda.check(cuda.cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                        shape.shared_bytes),
                "launch");
+  }
+  if (shape.cooperative) {
+    return cuda.check(
+        cuda.cuLaunchCooperativeKernel(function_, shape.blocks, shape.rows, 1, shape.threads, 1, 1,
+                                       shape.shared_bytes, stream.native, const_cast<void**>(&argument)),
+        "launch");
   }
   cuda.check(cuda.cuLaunchKernel(function_, shape.blocks, shape.rows, 1, shape.threads, 1, 1,
                                  shape.shared_bytes, stream.native, const_cast<void**>(&argument), nullptr),

@@ -9,7 +9,7 @@ namespace ingot::detail::dense {
 class factor_backend {
  public:
   /// The matrices are column-major. `exchanges` gets min(m, n) row numbers for each, counted from 1: int32
-  /// on the CPU, and int64 on a GPU.
+  /// on the CPU, and int64 on a GPU, where an empty one asks for no pivoting.
   virtual void getrf(const array& a, const array& exchanges, const array& info) = 0;
   /// The lower triangles of matrices that are row-major or column-major.
   virtual void potrf(const array& a, const array& info) = 0;

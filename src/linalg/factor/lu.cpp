@@ -10,6 +10,7 @@
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/backend.hpp"
+#include "linalg/blocked/lu.hpp"
 #include "linalg/condition.hpp"
 #include "linalg/factor/backend.hpp"
 #include "linalg/factor/triangles.hpp"
@@ -27,17 +28,17 @@ lu_parts factor_nothing(const array& a, dtype type) {
           ones({a.shape(0)}, int8, where), zeros({a.shape(0)}, int32, where)};
 }
 
-template <class Index>
-lu_parts factor_by_library(const array& a, dtype type, bool overwrite) {
-  const device where = a.device();
-  const std::int64_t count = a.shape(0);
-  const auto rows = static_cast<int>(a.shape(1));
-  const auto steps = static_cast<int>(std::min(a.shape(1), a.shape(2)));
-  const bool in_place = overwrite && a.dtype() == type && matrix_transpose(a).is_contiguous();
-  const lu_parts parts{in_place ? a : column_major_copy(a, type), empty({count, rows}, int32, where),
-                       empty({count}, int8, where), empty({count}, int32, where)};
+/// Calls eliminate(exchanges, codes), which factors `packed` in place as LAPACK does.
+template <class Index, class Eliminate>
+lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
+  const device where = packed.device();
+  const std::int64_t count = packed.shape(0);
+  const auto rows = static_cast<int>(packed.shape(1));
+  const auto steps = static_cast<int>(std::min(packed.shape(1), packed.shape(2)));
+  const lu_parts parts{packed, empty({count, rows}, int32, where), empty({count}, int8, where),
+                       empty({count}, int32, where)};
   const array exchanges = empty({count, steps}, dtype_of<Index>, where);
-  library_on(where).factors().getrf(parts.packed, exchanges, parts.codes);
+  eliminate(exchanges, parts.codes);
 
   step call("order of rows", where);
   call.for_each(count * rows,
@@ -48,6 +49,22 @@ lu_parts factor_by_library(const array& a, dtype type, bool overwrite) {
   return parts;
 }
 
+template <class Index>
+lu_parts factor_by_library(const array& a, dtype type, bool overwrite) {
+  const bool in_place = overwrite && a.dtype() == type && matrix_transpose(a).is_contiguous();
+  const array packed = in_place ? a : column_major_copy(a, type);
+  return factor_in_place<Index>(packed, [&](const array& exchanges, const array& codes) {
+    library_on(a.device()).factors().getrf(packed, exchanges, codes);
+  });
+}
+
+lu_parts factor_in_panels(const array& a, dtype type, bool overwrite) {
+  const array packed = overwrite && a.dtype() == type && a.is_contiguous() ? a : eval(a.astype(type));
+  return factor_in_place<kernel::i32>(packed, [&](const array& exchanges, const array& codes) {
+    for (std::int64_t i = 0; i < a.shape(0); ++i) blocked_lu(packed(i), exchanges(i), codes(i));
+  });
+}
+
 }  // namespace
 
 lu_parts factor_lu(const array& a, bool overwrite) {
@@ -55,6 +72,7 @@ lu_parts factor_lu(const array& a, bool overwrite) {
   if (a.size() == 0) return factor_nothing(a, type);
   if (is_small(a)) return small_lu(a);
   if (!a.device().is_gpu()) return factor_by_library<kernel::i32>(a, type, overwrite);
+  if (suits_blocked_lu(a, type)) return factor_in_panels(a, type, overwrite);
   return factor_by_library<kernel::i64>(a, type, overwrite);
 }
 

@@ -7,6 +7,7 @@
 #include "ingot/eval.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
+#include "linalg/blocked/unpivoted.hpp"
 #include "linalg/factor/cholesky.hpp"
 #include "linalg/factor/determinant.hpp"
 #include "linalg/factor/guard.hpp"
@@ -54,7 +55,12 @@ array solve(const array& a, const array& b, const solve_options& options) {
   require_square("solve", a);
   const right_side side("solve", batch_shape(a), a.shape(-1), a.device(), b);
   const dtype type = solver_type(result_type(a.dtype(), b.dtype()));
-  return side.shaped(solve_by_lu("solve", as_type(a, type), as_type(side.matrices(), type), options.status));
+  const array matrices = as_type(a, type);
+  const array sides = as_type(side.matrices(), type);
+  if (options.status == nullptr) {
+    if (const std::optional<array> x = solve_without_pivoting(matrices, sides)) return side.shaped(*x);
+  }
+  return side.shaped(solve_by_lu("solve", matrices, sides, options.status));
 }
 
 array solve_triangular(const array& a, const array& b, const solve_triangular_options& options) {
