@@ -4,6 +4,7 @@
 
 #include "ingot/linalg/factor.hpp"
 #include "ingot/linalg/lstsq.hpp"
+#include "ingot/linalg/norms.hpp"
 #include "ingot/linalg/qr.hpp"
 #include "ingot/linalg/solve.hpp"
 #include "ingot/linalg/spectral.hpp"

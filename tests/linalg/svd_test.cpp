@@ -1,4 +1,5 @@
 #include "linalg/matrices.hpp"
+#include "linalg/spectral/svd_by_eigh.hpp"
 
 namespace ingot_test {
 namespace {
@@ -26,20 +27,24 @@ void expect_svd(const ig::array& a, const la::svd_result& result, bool full,
   EXPECT_TRUE(matches(s, ig::sort(s, {.descending = true})));
 }
 
-void expect_hard_matrices(ig::dtype type, std::int64_t m, std::int64_t n, bool full = false) {
+void expect_same_values(const ig::array& alone, const ig::array& with_vectors,
+                        const std::vector<std::string>& names) {
+  EXPECT_TRUE(
+      acceptable(rebuild_ratio(ig::expand_dims(alone, -2), ig::expand_dims(with_vectors, -2)), names));
+}
+
+void expect_hard_matrices(ig::dtype type, std::int64_t m, std::int64_t n,
+                          const la::svd_options& options = {.full_matrices = false}) {
   SCOPED_TRACE(testing::Message() << ig::to_string(type) << " " << m << " x " << n);
   const gallery hard = hard_matrices(type, m, n, structure::general, true);
   const ig::array a = placed(hard.matrices, type);
-  const la::svd_result result = la::svd(a, {.full_matrices = full});
-  expect_svd(a, result, full, hard.names);
-  const ig::array values = la::svdvals(a).to(ig::cpu);
-  EXPECT_TRUE(acceptable(rebuild_ratio(ig::expand_dims(values, -2), ig::expand_dims(exact(result.s), -2)),
-                         hard.names));
+  const la::svd_result result = la::svd(a, options);
+  expect_svd(a, result, options.full_matrices, hard.names);
+  expect_same_values(la::svdvals(a, {.status = options.status}), result.s, hard.names);
 }
 
-void expect_orders(ig::dtype type, std::int64_t first, std::int64_t last, std::int64_t step = 1) {
-  for (std::int64_t n = first; n <= last; n += step) expect_hard_matrices(type, n, n);
-}
+/// Above the orders that the kernels for small matrices take.
+constexpr std::int64_t large = 132;
 
 TEST_P(Svd, KnownValues) {
   const auto [u, s, vh] = la::svd(ig::asarray({{3, 0}, {4, 5}}));
@@ -47,20 +52,78 @@ TEST_P(Svd, KnownValues) {
   EXPECT_TRUE(holds(ig::abs(vh), numbers(4, std::sqrt(0.5)), {.epsilons = 8}));
 }
 
-TEST_P(Svd, Float64OrdersAboveTheKernels) { expect_orders(ig::float64, 33, 70); }
-TEST_P(Svd, Float32OrdersAboveTheKernels) { expect_orders(ig::float32, 33, 70, 6); }
-TEST_P(Svd, Complex64OrdersAboveTheKernels) { expect_orders(ig::complex64, 33, 70, 18); }
-TEST_P(Svd, Complex128OrdersAboveTheKernels) { expect_orders(ig::complex128, 33, 70, 18); }
+TEST_P(Svd, Float32) { expect_hard_matrices(ig::float32, large, large); }
+TEST_P(Svd, Float64) { expect_hard_matrices(ig::float64, large, large); }
+TEST_P(Svd, Complex64FullAndTall) { expect_hard_matrices(ig::complex64, large + 40, large, {}); }
+TEST_P(Svd, Complex128FullAndWide) { expect_hard_matrices(ig::complex128, large, large + 40, {}); }
 
-void expect_rectangles(ig::dtype type) {
-  for (const bool full : {false, true}) {
-    expect_hard_matrices(type, 75, 40, full);
-    expect_hard_matrices(type, 40, 75, full);
+TEST_P(Svd, WithStatus) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    ig::array status;
+    expect_hard_matrices(type, large + 4, large, {.status = &status});
+    EXPECT_FALSE(ig::any(status).item<bool>());
   }
 }
 
-TEST_P(Svd, Float32Rectangles) { expect_rectangles(ig::float32); }
-TEST_P(Svd, Complex128Rectangles) { expect_rectangles(ig::complex128); }
+TEST_P(Svd, BothSidesOfTheSwitchToQr) {
+  expect_hard_matrices(ig::float64, 2044, 20);
+  expect_hard_matrices(ig::float64, 20, 2048);
+}
+
+TEST_P(Svd, SingleMatricesHaveTheirStatedValues) {
+  const ig::array steps = ig::arange(300, ig::float64, ig::cpu);
+  // One that needs no second round, one that needs several, one of half rank, and one with a cluster far
+  // down.
+  for (const ig::array& values :
+       {geometric(300, 100), geometric(300, 1e16), ig::where(steps < 150, 1 - steps / 300, 0),
+        ig::where(steps < 10, 1, ig::full_like(steps, 1e-5))}) {
+    const ig::array a = placed(with_singular_values(ig::float64, 300, 300, values, 1), ig::float64);
+    expect_svd(a, la::svd(a), true);
+    EXPECT_TRUE(matches(la::svdvals(a), values, {.epsilons = 100, .floor = 1}));
+  }
+}
+
+/// The GPU's methods are array code, so here they meet many more shapes than a GPU has time to compile for.
+template <class Method>
+void expect_method(ig::dtype type, std::int64_t m, std::int64_t n, bool one_by_one, Method method) {
+  SCOPED_TRACE(testing::Message() << ig::to_string(type) << " " << m << " x " << n);
+  const ig::device_scope on_cpu(ig::cpu);
+  const gallery hard = hard_matrices(type, m, n, structure::general, true);
+  const ig::array largest = ig::max(ig::abs(hard.matrices), {.axis = {-2, -1}, .keepdims = true});
+  const ig::array all = placed(hard.matrices * (1 / ig::where(largest == 0, 1, largest)), type);
+  const std::int64_t count = one_by_one ? 1 : all.shape(0);
+  for (std::int64_t first = 0; first < all.shape(0); first += count) {
+    const ig::array a = all(slice(first, first + count));
+    const std::vector names(hard.names.begin() + first, hard.names.end());
+    const auto parts = method(a, true);
+    expect_svd(a, {parts.u.copy(), parts.values.copy(), parts.vh.copy()}, false, names);
+    expect_same_values(method(a, false).values, parts.values, names);
+  }
+}
+
+TEST(SvdMethods, ByGram) {
+  for (std::int64_t n = 1; n <= 70; ++n) {
+    const ig::dtype type = solver_types[n % 4];
+    expect_method(type, n + n % 3 * 9, n, n % 8 < 4, [&](const ig::array& a, bool with_vectors) {
+      return ig::detail::dense::svd_by_gram("svd", a, with_vectors,
+                                            ig::real_type(type) == ig::float64 || n % 8 < 4);
+    });
+  }
+}
+
+TEST(SvdMethods, ByAugmenting) {
+  for (std::int64_t n = 1; n <= 70; n += 3) {
+    expect_method(solver_types[n % 4], n, n, false, [](const ig::array& a, bool with_vectors) {
+      return ig::detail::dense::svd_by_augmenting("svd", a, with_vectors);
+    });
+  }
+}
+
+TEST(SvdMethods, EveryOrderOnTheCpu) {
+  const ig::device_scope on_cpu(ig::cpu);
+  for (std::int64_t n = 0; n <= 70; ++n) expect_hard_matrices(solver_types[n % 4], n, n);
+  for (const ig::dtype type : solver_types) expect_hard_matrices(type, large, large + 9);
+}
 
 TEST_P(Svd, EmptyShapes) {
   for (const ig::dims& shape : {ig::dims{0, 0}, {3, 0}, {2, 0, 4}, {0, 3, 2}}) {
@@ -71,7 +134,7 @@ TEST_P(Svd, EmptyShapes) {
 }
 
 TEST_P(Svd, AnyLayoutAndTheInputIsKept) {
-  const host_array values = download(gaussian(ig::float64, {2, 2, 36, 34}, 1));
+  const host_array values = download(gaussian(ig::float64, {2, 1, large, large}, 1));
   for (const layout how : writable_layouts) {
     const guarded_array a(values, how);
     expect_svd(a.view(), la::svd(a.view()), true);
@@ -81,7 +144,7 @@ TEST_P(Svd, AnyLayoutAndTheInputIsKept) {
 
 TEST_P(Svd, ReportsWhatIsNotFinite) {
   for (const double poison : {quiet_nan, -ig::inf}) {
-    const ig::array values = gaussian(ig::float64, {3, 40, 40}, 2);
+    const ig::array values = gaussian(ig::float64, {3, large, large}, 2);
     values(1, 7, 30) = poison;
     const ig::array a = placed(values, ig::float64);
     EXPECT_FAILS(value, "svd: item 1 holds an infinity or a NaN", la::svd(a));

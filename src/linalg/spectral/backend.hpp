@@ -7,6 +7,15 @@
 
 namespace ingot::detail::dense {
 
+class singular_library {
+ public:
+  /// Takes a batch as spectral_library does, and gives the parts of the matrices themselves.
+  virtual singular_parts decompose(std::string_view operation, const array& a, singular_vectors wanted) = 0;
+
+ protected:
+  ~singular_library() = default;
+};
+
 /// Each call takes a stored, contiguous, finite batch that is not empty, and destroys it. The libraries are
 /// column-major, so they see the transposes of these matrices.
 class spectral_library {
@@ -21,8 +30,8 @@ class spectral_library {
   virtual void general(std::string_view operation, const array& a, const array& values, const array* vectors,
                        const array& codes) = 0;
 
-  /// Of the matrices themselves.
-  virtual singular_parts singular(std::string_view operation, const array& a, singular_vectors wanted) = 0;
+  /// Null if the library has no SVD that is both accurate and quick.
+  virtual singular_library* singular() = 0;
 
  protected:
   ~spectral_library() = default;

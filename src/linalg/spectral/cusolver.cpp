@@ -1,19 +1,18 @@
 #include "linalg/cuda/cusolver.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <limits>
 
 #include "core/immortal.hpp"
 #include "fusion/evaluate.hpp"
-#include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/linalg/status.hpp"
-#include "ingot/views.hpp"
 #include "linalg/spectral/backend.hpp"
 
 namespace ingot::detail::dense {
 namespace {
+
+/// Past this, each matrix fills the GPU, and the batched routine is the slower.
+constexpr std::int64_t max_batched_order = 1024;
 
 /// The items of a contiguous array that cuSOLVER writes.
 class items_of {
@@ -34,7 +33,7 @@ class items_of {
 struct workspace {
   template <class Query>
   workspace(cusolver_call& call, std::string_view operation, const array& a, Query query) {
-    refuse_if_recording(operation, "cuSOLVER waits for the device at this order");
+    refuse_if_recording(operation, "cuSOLVER cannot be recorded at this order");
     const cusolverStatus_t status = query(&device_bytes, &host_bytes);
     if (status == CUSOLVER_STATUS_INVALID_VALUE)
       fail<size_error>(operation, "cuSOLVER cannot take a matrix of order {}", a.shape(1));
@@ -77,8 +76,7 @@ class library final : public spectral_library {
     constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
     constexpr std::int64_t most_items = 16384;
     const std::int64_t group = std::min({items, most_items, most_bytes / matrices.bytes()});
-    const char* knob = std::getenv("K_BATCHED");
-    if (knob ? *knob == '0' || group == 0 : group < 2) {
+    if (group < 2 || n > max_batched_order) {
       const workspace work(call, operation, a, [&](auto... sizes) {
         return with_problem(cusolverDnXsyevd_bufferSize, 0, sizes...);
       });
@@ -125,45 +123,9 @@ class library final : public spectral_library {
     translate(codes);
   }
 
-  /// By the polar decomposition. The transpose's left vectors, column-major, are the matrix's vh.
-  singular_parts singular(std::string_view operation, const array& a, singular_vectors wanted) override {
-    const std::int64_t m = a.shape(1);
-    const std::int64_t n = a.shape(2);
-    const std::int64_t count = std::min(m, n);
-    const bool full = wanted == singular_vectors::full;
-    const auto fresh = [&](const dims& shape, dtype type) { return empty(shape, type, a.device()); };
-    singular_parts parts{fresh({a.shape(0), full ? m : count, m}, a.dtype()),
-                         fresh({a.shape(0), count}, real_type(a.dtype())),
-                         fresh({a.shape(0), full ? n : count, n}, a.dtype()), fresh({a.shape(0)}, int32)};
-    cusolver_call call(operation, a.device());
-    const items_of matrices(a, call);
-    const items_of spectra(parts.values, call);
-    const items_of left(parts.vh, call);
-    const items_of right(parts.u, call);
-    const items_of infos(parts.codes, call);
-    const cudaDataType type = data_type(a.dtype());
-    const auto with_problem = [&](auto routine, std::int64_t item, auto... rest) {
-      return routine(call.handle(), call.parameters(), mode(wanted != singular_vectors::none), full ? 0 : 1,
-                     n, m, type, matrices[item], n, data_type(parts.values.dtype()), spectra[item], type,
-                     left[item], n, type, right[item], m, type, rest...);
-    };
-    const workspace work(call, operation, a, [&](auto... sizes) {
-      return with_problem(cusolverDnXgesvdp_bufferSize, 0, sizes...);
-    });
-    std::vector<double> perturbations(static_cast<std::size_t>(a.shape(0)));
-    for (std::int64_t item = 0; item < a.shape(0); ++item) {
-      call.check(with_problem(cusolverDnXgesvdp, item, work.on_device, work.device_bytes, work.on_host,
-                              work.host_bytes, static_cast<int*>(infos[item]), perturbations.data() + item));
-    }
-    if (std::getenv("K_SHOW")) {
-      for (double p : perturbations) std::printf("%.0e ", p);
-      std::puts("");
-    }
-    translate(parts.codes);
-
-    parts.u = conj(matrix_transpose(parts.u));
-    return parts;
-  }
+  /// Its polar method perturbs a matrix that is near singular, by far more than rounding, and its others are
+  /// slow.
+  singular_library* singular() override { return nullptr; }
 };
 
 }  // namespace

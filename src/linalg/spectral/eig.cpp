@@ -42,7 +42,7 @@ eigen_parts by_library(std::string_view operation, const array& a, bool with_vec
     if (with_vectors) rows = paired_vectors(rows, imaginary_parts);
     values = as_complex(values(slice(), slice(0, n)), imaginary_parts);
   }
-  return {tamed.unscaled(values), with_vectors ? matrix_transpose(rows) : array(), tamed.checked(codes)};
+  return tamed.restored(eigen_parts{values, with_vectors ? matrix_transpose(rows) : array(), codes});
 }
 
 eigen_parts general_spectrum(std::string_view operation, const array& a, bool with_vectors) {

@@ -1,13 +1,21 @@
+#include "core/fail.hpp"
+#include "core/shape.hpp"
+#include "fusion/arguments.hpp"
+#include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
+#include "ingot/linalg/factor.hpp"
 #include "ingot/linalg/spectral.hpp"
+#include "ingot/manipulation.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/backend.hpp"
 #include "linalg/jacobi/batched.hpp"
+#include "linalg/qr/blocks.hpp"
 #include "linalg/spectral/backend.hpp"
 #include "linalg/spectral/methods.hpp"
 #include "linalg/spectral/prepare.hpp"
+#include "linalg/status.hpp"
 
 namespace ingot::detail::dense {
 namespace {
@@ -21,7 +29,7 @@ eigen_parts by_library(std::string_view operation, const array& a, bool upper, b
                                              : is_complex(a.dtype()) ? conj(a)
                                                                      : a));
   library_on(a.device()).spectra().hermitian(operation, tamed.matrices(), with_vectors, values, codes);
-  return {tamed.unscaled(values), matrix_transpose(tamed.matrices()), tamed.checked(codes)};
+  return tamed.restored(eigen_parts{values, matrix_transpose(tamed.matrices()), codes});
 }
 
 linalg::eig_result standard_problem(std::string_view operation, const array& a,
@@ -29,6 +37,39 @@ linalg::eig_result standard_problem(std::string_view operation, const array& a,
   require_square(operation, a);
   return settled(operation, hermitian_spectrum(operation, solver_batch(a), options.upper, with_vectors),
                  batch_shape(a), with_vectors, options.status);
+}
+
+/// With b = l l*, the eigenvectors y of inverse(l) a inverse(l*) give x = inverse(l*) y.
+linalg::eig_result generalised_problem(std::string_view operation, const array& a, const array& b,
+                                       const linalg::eigh_options& options, bool with_vectors) {
+  require_square(operation, a);
+  require_square(operation, b);
+  require_same_device(operation, a.device(), b.device());
+  const std::int64_t n = a.shape(-1);
+  if (b.shape(-1) != n)
+    fail<shape_error>(operation, "shapes {} and {} differ in order", a.shape(), b.shape());
+  const dims batch = broadcast(operation, batch_shape(a), batch_shape(b));
+  const dtype type = solver_type(result_type(a.dtype(), b.dtype()));
+
+  array minors;
+  const array factor = linalg::cholesky(as_type(b, type), {.upper = options.upper, .status = &minors});
+  const array l = options.upper ? qr::adjoint_of(factor) : factor;
+  const array upper = hermitian_upper(as_type(options.upper ? a : qr::adjoint_of(a), type));
+  const array reduced =
+      eval(broadcast_to(upper + qr::adjoint_of(triu(upper, 1)), batched(batch, {n, n})).copy());
+  blas::trsm(1, l, reduced);
+  blas::trsm(1, qr::adjoint_of(l), reduced, {.side = side::right, .triangle = triangle::upper});
+
+  eigen_parts parts = hermitian_spectrum(operation, as_batch(reduced), false, with_vectors);
+  minors = reshape(broadcast_to(minors, batch), parts.codes.shape());
+  linalg::eig_result result{unbatched(parts.values, batch), {}};
+  if (with_vectors) {
+    result.eigenvectors = unbatched(parts.vectors, batch);
+    blas::trsm(1, qr::adjoint_of(l), result.eigenvectors, {.triangle = triangle::upper});
+  }
+  settle_status(operation, where(minors != 0, minors, parts.codes), batch, options.status,
+                breakdown::minor_not_positive);
+  return result;
 }
 
 }  // namespace
@@ -48,6 +89,14 @@ eig_result eigh(const array& a, const eigh_options& options) {
 
 array eigvalsh(const array& a, const eigh_options& options) {
   return detail::dense::standard_problem("eigvalsh", a, options, false).eigenvalues;
+}
+
+eig_result eigh(const array& a, const array& b, const eigh_options& options) {
+  return detail::dense::generalised_problem("eigh", a, b, options, true);
+}
+
+array eigvalsh(const array& a, const array& b, const eigh_options& options) {
+  return detail::dense::generalised_problem("eigvalsh", a, b, options, false).eigenvalues;
 }
 
 }  // namespace ingot::linalg

@@ -179,7 +179,7 @@ singular_parts singular_of(std::string_view operation, const array& a, singular_
   return parts;
 }
 
-class library final : public spectral_library {
+class library final : public spectral_library, public singular_library {
  public:
   void hermitian(std::string_view operation, const array& a, bool with_vectors, const array& values,
                  const array& codes) override {
@@ -192,7 +192,9 @@ class library final : public spectral_library {
     visit_lapack_type(a.dtype(), [&]<class T> { general_of<T>(operation, a, values, vectors, codes); });
   }
 
-  singular_parts singular(std::string_view operation, const array& a, singular_vectors wanted) override {
+  singular_library* singular() override { return this; }
+
+  singular_parts decompose(std::string_view operation, const array& a, singular_vectors wanted) override {
     return visit_lapack_type(a.dtype(), [&]<class T> { return singular_of<T>(operation, a, wanted); });
   }
 };

@@ -11,6 +11,7 @@ namespace ingot::detail::dense {
 /// Reads the lower triangles, or the upper.
 eigen_parts hermitian_spectrum(std::string_view operation, const array& a, bool upper, bool with_vectors);
 
-singular_parts singular_spectrum(std::string_view operation, const array& a, singular_vectors wanted);
+singular_parts singular_spectrum(std::string_view operation, const array& a, singular_vectors wanted,
+                                 bool may_wait);
 
 }  // namespace ingot::detail::dense

@@ -27,11 +27,11 @@ array unit_scale(const array& a) {
                     -exponent));
 }
 
-tamed_matrices::tamed_matrices(const array& a) {
-  if (a.device().is_gpu()) {
+tamed_matrices::tamed_matrices(const array& a, bool for_array_code) {
+  if (for_array_code || a.device().is_gpu()) {
     scale_ = unit_scale(a);
-    finite_ = isfinite(scale_);
-    matrices_ = eval(where(finite_, a * scale_, 0));
+    finite_ = isfinite(*scale_);
+    matrices_ = eval(where(finite_, a * *scale_, 0));
   } else {
     finite_ = all(isfinite(a), {.axis = {-2, -1}, .keepdims = true});
     matrices_ = eval(where(finite_, a, 0));
@@ -39,7 +39,7 @@ tamed_matrices::tamed_matrices(const array& a) {
 }
 
 array tamed_matrices::unscaled(const array& values) const {
-  return values.device().is_gpu() ? values * (1 / squeeze(scale_, -1)) : values;
+  return scale_ ? values * (1 / squeeze(*scale_, -1)) : values;
 }
 
 array tamed_matrices::checked(const array& codes) const {
@@ -49,10 +49,6 @@ array tamed_matrices::checked(const array& codes) const {
 array hermitian_upper(const array& a) {
   if (!is_complex(a.dtype())) return triu(a);
   return where(eye(a.shape(-1), boolean, a.device()), real(a), triu(a));
-}
-
-array conjugate_transpose(const array& a) {
-  return is_complex(a.dtype()) ? conj(matrix_transpose(a)) : matrix_transpose(a);
 }
 
 array solver_batch(const array& a) { return as_batch(as_type(a, solver_type(a.dtype()))); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "ingot/linalg/spectral.hpp"
@@ -7,20 +8,27 @@
 
 namespace ingot::detail::dense {
 
-/// A copy of a batch that a library can take: stored, with zeros for each matrix that is not finite, and on
-/// a GPU scaled by a power of 2 to entries near 1. LAPACK does its own scaling.
+/// A copy of a batch that a library can take: stored, with zeros for each matrix that is not finite, and
+/// scaled by a power of 2 to entries near 1 unless it is for LAPACK, which does that itself.
 class tamed_matrices {
  public:
-  explicit tamed_matrices(const array& a);
+  explicit tamed_matrices(const array& a, bool for_array_code = false);
 
   const array& matrices() const { return matrices_; }
-  /// The eigenvalues or singular values of the original, from the copy's.
-  array unscaled(const array& values) const;
-  /// A method's codes, and not_finite where that applies.
-  array checked(const array& codes) const;
+
+  /// The original's eigen_parts or singular_parts, from the copy's.
+  template <class Parts>
+  Parts restored(Parts parts) const {
+    parts.values = unscaled(parts.values);
+    parts.codes = checked(parts.codes);
+    return parts;
+  }
 
  private:
-  array scale_;
+  array unscaled(const array& values) const;
+  array checked(const array& codes) const;
+
+  std::optional<array> scale_;
   array finite_;
   array matrices_;
 };
@@ -30,8 +38,6 @@ array unit_scale(const array& a);
 
 /// The upper triangles, with real diagonals.
 array hermitian_upper(const array& a);
-
-array conjugate_transpose(const array& a);
 
 /// a in its solver's type, with one batch axis.
 array solver_batch(const array& a);

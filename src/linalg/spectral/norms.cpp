@@ -1,0 +1,164 @@
+#include "ingot/linalg/norms.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "core/shape.hpp"
+#include "fusion/arguments.hpp"
+#include "ingot/linalg/solve.hpp"
+#include "ingot/matmul.hpp"
+#include "linalg/qr/blocks.hpp"
+#include "linalg/spectral/methods.hpp"
+#include "linalg/spectral/prepare.hpp"
+#include "linalg/status.hpp"
+
+namespace ingot::detail::dense {
+namespace {
+
+using linalg::matrix_order;
+
+/// A figure for each matrix of one batch axis, and its codes if finding it could fail.
+struct measured {
+  array figures;
+  std::optional<array> codes{};
+};
+
+array settle(std::string_view operation, const measured& found, const dims& batch, array* status) {
+  array result = unbatched(found.figures, batch);
+  if (found.codes) {
+    settle_status(operation, *found.codes, batch, status);
+  } else if (status != nullptr) {
+    *status = zeros(batch, int32, result.device());
+  }
+  return result;
+}
+
+void require_order(std::string_view operation, const matrix_order& ord) {
+  const double p = std::abs(ord.number);
+  if (!ord.name && p != 1 && p != 2 && p != inf)
+    fail<value_error>(operation,
+                      "the order is {}; it must be frobenius, nuclear, or plus or minus 1, 2 or inf",
+                      ord.number);
+}
+
+bool needs_singular_values(const matrix_order& ord) {
+  return ord.name == linalg::nuclear || std::abs(ord.number) == 2;
+}
+
+/// Along the last axis, the greatest for a positive order and the least for a negative one. Of nothing it is
+/// 0.
+array extreme(const array& x, double order) {
+  if (x.shape(-1) == 0) return sum(x, {.axis = -1});
+  return order > 0 ? max(x, {.axis = -1}) : min(x, {.axis = -1});
+}
+
+array norm_of_entries(const array& a, const matrix_order& ord) {
+  if (ord.name) return linalg::vector_norm(a, {.axis = {-2, -1}});
+  return extreme(sum(abs(a), {.axis = std::abs(ord.number) == 1 ? -2 : -1}), ord.number);
+}
+
+measured norm(std::string_view operation, const array& a, const matrix_order& ord, bool may_wait) {
+  if (!needs_singular_values(ord)) return {norm_of_entries(a, ord)};
+  const singular_parts parts = singular_spectrum(operation, a, singular_vectors::none, may_wait);
+  return {ord.name ? sum(parts.values, {.axis = -1}) : extreme(parts.values, ord.number), parts.codes};
+}
+
+/// Scaling changes no condition number, and keeps the inverse and the norms in range.
+measured condition(const array& a, const matrix_order& ord, bool may_wait) {
+  if (a.size() == 0) return {ones({a.shape(0)}, real_type(a.dtype()), a.device())};
+  const array scale = unit_scale(a);
+  const array scaled = eval(a * scale);
+  if (needs_singular_values(ord)) {
+    const singular_parts parts = singular_spectrum("cond", scaled, singular_vectors::none, may_wait);
+    const array& s = parts.values;
+    const array largest = s(slice(), 0);
+    const array least = s(slice(), -1);
+    const array ratio = ord.name         ? sum(s, {.axis = -1}) * sum(1 / s, {.axis = -1})
+                        : ord.number > 0 ? largest / least
+                                         : least / largest;
+    return {where(least == 0, ord.number < 0 ? 0 : inf, ratio), parts.codes};
+  }
+  array pivots;
+  const array product =
+      norm_of_entries(scaled, ord) * norm_of_entries(linalg::inv(scaled, {.status = &pivots}), ord);
+  const array flat_scale = reshape(scale, {-1});
+  return {where(isnan(flat_scale), flat_scale, where(pivots != 0 || isnan(product), inf, product))};
+}
+
+/// A tolerance as a number, or as a column with a row for each matrix.
+operand per_matrix(std::string_view operation, const operand& tolerance, const array& a) {
+  const dtype type = tolerance.is_number() ? tolerance.number().type() : tolerance.values().dtype();
+  if (is_complex(type)) fail<type_error>(operation, "a tolerance must be real");
+  if (tolerance.is_number()) {
+    if (!(asarray(0, {}, cpu) <= tolerance).item<bool>())
+      fail<value_error>(operation, "a tolerance must be 0 or more");
+    return tolerance;
+  }
+  const array& values = tolerance.values();
+  const dims batch = batch_shape(a);
+  require_same_device(operation, a.device(), values.device());
+  if (broadcast(operation, batch, values.shape()) != batch)
+    fail<shape_error>(operation, "a tolerance of shape {} does not broadcast to the batch {}", values.shape(),
+                      batch);
+  const array each = broadcast_to(values, batch);
+  return reshape(each, {each.size(), 1});
+}
+
+/// An SVD, and which of its values count.
+struct truncated {
+  singular_parts parts;
+  array counts;
+};
+
+truncated truncate(std::string_view operation, const array& a, singular_vectors wanted,
+                   const linalg::rank_options& options) {
+  require_matrices(operation, a);
+  const double rounding =
+      static_cast<double>(std::max(a.shape(-2), a.shape(-1))) * qr::epsilon_for(solver_type(a.dtype()));
+  const operand rtol = options.rtol ? per_matrix(operation, *options.rtol, a) : rounding;
+  const operand atol = per_matrix(operation, options.atol, a);
+  const singular_parts parts =
+      singular_spectrum(operation, solver_batch(a), wanted, options.status == nullptr);
+  return {parts, parts.values > atol + rtol * parts.values(slice(), slice(1))};
+}
+
+}  // namespace
+}  // namespace ingot::detail::dense
+
+namespace ingot::linalg {
+
+using namespace detail::dense;
+
+array matrix_norm(const array& a, const matrix_norm_options& options) {
+  if (a.ndim() < 2) require_matrices("matrix_norm", a);
+  require_order("matrix_norm", options.ord);
+  if (needs_singular_values(options.ord)) require_matrices("matrix_norm", a);
+  const dims batch = batch_shape(a);
+  const array norms =
+      settle("matrix_norm", norm("matrix_norm", solver_batch(a), options.ord, options.status == nullptr),
+             batch, options.status);
+  return options.keepdims ? reshape(norms, batched(batch, {1, 1})) : norms;
+}
+
+array cond(const array& a, const cond_options& options) {
+  require_order("cond", options.ord);
+  (std::abs(options.ord.number) == 2 ? require_matrices : require_square)("cond", a);
+  return settle("cond", condition(solver_batch(a), options.ord, options.status == nullptr), batch_shape(a),
+                options.status);
+}
+
+array matrix_rank(const array& a, const rank_options& options) {
+  const auto [parts, counts] = truncate("matrix_rank", a, singular_vectors::none, options);
+  return settle("matrix_rank", {count_nonzero(counts, {.axis = -1}), parts.codes}, batch_shape(a),
+                options.status);
+}
+
+array pinv(const array& a, const rank_options& options) {
+  const auto [parts, counts] = truncate("pinv", a, singular_vectors::thin, options);
+  const array right = where(expand_dims(counts, -1), parts.vh / expand_dims(parts.values, -1), 0);
+  const array inverse = matmul(detail::dense::qr::adjoint_of(right), detail::dense::qr::adjoint_of(parts.u));
+  return settle("pinv", {inverse, parts.codes}, batch_shape(a), options.status);
+}
+
+}  // namespace ingot::linalg
