@@ -53,10 +53,61 @@ TEST_P(Eigh, SecondDifferencesHaveKnownValues) {
   EXPECT_TRUE(matches(la::eigvalsh(a), 2 - 2 * ig::cospi(angles), {.epsilons = 30, .floor = 4}));
 }
 
-TEST_P(Eigh, Float64OrdersAboveTheKernels) { expect_orders(ig::float64, 33, 70); }
-TEST_P(Eigh, Float32OrdersAboveTheKernels) { expect_orders(ig::float32, 33, 70, 5); }
-TEST_P(Eigh, Complex64OrdersAboveTheKernels) { expect_orders(ig::complex64, 33, 70, 11); }
-TEST_P(Eigh, Complex128OrdersAboveTheKernels) { expect_orders(ig::complex128, 33, 70, 11); }
+// Above the orders that the kernels for small matrices take.
+TEST_P(Eigh, Float32) { expect_orders(ig::float32, 132, 133); }
+TEST_P(Eigh, Float64) { expect_orders(ig::float64, 132, 133); }
+TEST_P(Eigh, Complex64) { expect_orders(ig::complex64, 132, 133); }
+TEST_P(Eigh, Complex128) { expect_orders(ig::complex128, 132, 133); }
+
+TEST_P(Eigh, MiddlingOrders) {
+  on_gpu() ? expect_orders(ig::float64, 33, 70, 12) : expect_orders(ig::float64, 0, 70);
+}
+
+TEST_P(Eigh, BatchesPastTheBatchedRoutine) {
+  if (!on_gpu()) GTEST_SKIP() << "only cuSOLVER has a batched routine";
+  for (const std::int64_t n : {1024, 1025}) {
+    const ig::array scales = ig::reshape(ig::asarray({1.0, 3.0}, {}, ig::cpu), {2, 1});
+    const ig::array a =
+        ig::expand_dims(scales.to(ig::default_device()), -1) * (2 * ig::eye(n) - ig::eye(n, n, -1));
+    const ig::array angles = ig::arange(1, n + 1, 1, ig::float64, ig::cpu) / (n + 1);
+    EXPECT_TRUE(matches(la::eigh(a).eigenvalues, scales * (2 - 2 * ig::cospi(angles)),
+                        {.epsilons = 30, .floor = 12}));
+  }
+}
+
+void expect_generalised(ig::dtype type, std::int64_t n, bool upper) {
+  const ig::array half = gaussian(type, {3, 1, n, n}, 1);
+  const ig::array a = (half + adjoint(half)).astype(type);
+  const ig::array b =
+      ig::stack({with_eigenvalues(type, geometric(n, 10), 2), with_eigenvalues(type, 5 * geometric(n, 3), 3)})
+          .astype(type);
+  const ig::array given_a = placed(one_triangle(a, upper), type);
+  const ig::array given_b = placed(one_triangle(b, upper), type);
+  const auto [values, vectors] = la::eigh(given_a, given_b, {.upper = upper});
+  ASSERT_EQ(vectors.shape(), (ig::dims{3, 2, n, n}));
+  const ig::array weighted = ig::matmul(exact(b), exact(vectors));
+  EXPECT_TRUE(acceptable(rebuild_ratio(ig::matmul(exact(a), exact(vectors)).astype(type),
+                                       weighted * ig::expand_dims(exact(values), -2))));
+  EXPECT_TRUE(
+      acceptable(rebuild_ratio(ig::eye(n, type, ig::cpu), ig::matmul(adjoint(exact(vectors)), weighted))));
+  EXPECT_TRUE(acceptable(rebuild_ratio(ig::expand_dims(la::eigvalsh(given_a, given_b, {.upper = upper}), -2),
+                                       ig::expand_dims(values, -2))));
+}
+
+TEST_P(Eigh, GeneralisedSmall) { expect_generalised(ig::complex64, 5, true); }
+TEST_P(Eigh, GeneralisedLarge) { expect_generalised(ig::complex128, 132, false); }
+
+TEST_P(Eigh, GeneralisedFailures) {
+  const ig::array indefinite = ig::asarray({{1.0, 2.0}, {2.0, 1.0}});
+  EXPECT_FAILS(singular, "minor of order 2", la::eigh(ig::eye(2), indefinite));
+  ig::array status;
+  const ig::array values =
+      la::eigvalsh(indefinite, ig::stack({2 * ig::eye(2), indefinite}), {.status = &status});
+  EXPECT_TRUE(has(status, {2}, {0, 2}));
+  EXPECT_TRUE(holds(values(0), {-0.5, 1.5}, {.epsilons = 8}));
+  EXPECT_FAILS(shape, "differ in order", la::eigh(ig::eye(2), ig::eye(3)));
+  EXPECT_EQ(la::eigh(ig::eye(0), ig::zeros({2, 0, 0})).eigenvalues.shape(), (ig::dims{2, 0}));
+}
 
 TEST_P(Eigh, EmptyShapes) {
   EXPECT_EQ(la::eigh(ig::zeros({2, 0, 0})).eigenvectors.shape(), (ig::dims{2, 0, 0}));
@@ -65,7 +116,7 @@ TEST_P(Eigh, EmptyShapes) {
 }
 
 TEST_P(Eigh, AnyLayoutAndTheInputIsKept) {
-  const ig::array half = gaussian(ig::float64, {2, 2, 35, 35}, 1);
+  const ig::array half = gaussian(ig::float64, {2, 1, 132, 132}, 1);
   const host_array values = download(half + adjoint(half));
   for (const layout how : writable_layouts) {
     const guarded_array a(values, how);
@@ -108,6 +159,13 @@ TEST_P(Eig, HardMatrices) {
       expect_eig(placed(hard.matrices, type), hard.names);
     }
   }
+}
+
+TEST_P(Eig, BothSidesOfTheSwitchToCusolver) {
+  if (!on_gpu()) GTEST_SKIP() << "the CPU has one method";
+  expect_eig(placed(gaussian(ig::float32, {511, 511}, 1), ig::float32));
+  expect_eig(placed(gaussian(ig::float32, {2, 512, 512}, 1) * 1e30, ig::float32));
+  expect_eig(placed(gaussian(ig::complex64, {512, 512}, 1), ig::complex64));
 }
 
 TEST_P(Eig, ADefectiveMatrix) { expect_eig(ig::eye(6) + ig::eye(6, 6, 1)); }
