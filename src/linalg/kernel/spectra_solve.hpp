@@ -41,7 +41,7 @@ class solver {
     rescale(left, finite, factor);
     if (Team::member() == 0) form.e[0] = real{};
 
-    decltype(largest < largest) stuck;
+    decltype(largest < 0) stuck;
     if constexpr (Kind == problem::eigh) {
       reduce::tridiagonalise(left, n, d, form.e, taus, others);
       if (with_vectors) reduce::multiply_out_shifted(left, left, n, taus);
