@@ -102,6 +102,35 @@ class INGOT_API cholesky_factorization final : public factorization {
   array determinant_terms() const override;
 };
 
+struct ldl_options {
+  /// Read a's upper triangle. The other triangle is never read.
+  bool upper = false;
+  /// Whether a complex a is Hermitian. If not, it is symmetric.
+  bool hermitian = true;
+};
+
+/// A symmetric or Hermitian a, with its rows and columns in the order perm(), is l() d() times the transpose
+/// of l(), which is conjugated if a is Hermitian. a need not be definite.
+class INGOT_API ldl_factorization final : public factorization {
+ public:
+  explicit ldl_factorization(const array& a, const ldl_options& options = {});
+
+  /// Lower triangular, with ones on the diagonal.
+  array l() const;
+  /// Block diagonal, with blocks of order 1 and 2.
+  array d() const;
+  array perm() const;
+
+ private:
+  array solutions(const array& b, bool transposed) const override;
+  array determinant_terms() const override;
+
+  array order_;
+  array partners_;
+  array couplings_;
+  bool hermitian_;
+};
+
 /// Elimination with partial pivoting. It never fails or waits: to solve with a singular matrix is the error.
 inline lu_factorization lu_factor(const array& a, const lu_options& options = {}) {
   return lu_factorization(a, options);
@@ -109,6 +138,11 @@ inline lu_factorization lu_factor(const array& a, const lu_options& options = {}
 
 inline cholesky_factorization cholesky_factor(const array& a, const cholesky_options& options = {}) {
   return cholesky_factorization(a, options);
+}
+
+/// Bunch and Kaufman's pivoting. Like lu_factor, it never fails or waits.
+inline ldl_factorization ldl_factor(const array& a, const ldl_options& options = {}) {
+  return ldl_factorization(a, options);
 }
 
 /// The lower triangular l of a = l l*, or the upper triangular u of a = u* u.

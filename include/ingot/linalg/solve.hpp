@@ -24,6 +24,11 @@ struct solve_triangular_options {
 INGOT_API array solve_triangular(const array& a, const array& b,
                                  const solve_triangular_options& options = {});
 
+/// The diagonals lie along the last axis: n entries in the main one, and n - 1 in each of the others. Their
+/// batch axes broadcast. The matrices need not be dominant or definite.
+INGOT_API array solve_tridiagonal(const array& lower, const array& diagonal, const array& upper,
+                                  const array& b, const solve_options& options = {});
+
 struct inv_options {
   /// a is Hermitian and positive definite: use Cholesky, and read only one triangle.
   bool positive_definite = false;

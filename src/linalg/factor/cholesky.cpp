@@ -1,5 +1,6 @@
 #include "linalg/factor/cholesky.hpp"
 
+#include "blas/routine/library.hpp"
 #include "fusion/arguments.hpp"
 #include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
@@ -19,14 +20,77 @@
 namespace ingot::detail::dense {
 namespace {
 
-/// In place, in the lower triangle. A matrix's first minor that is not positive leaves NaN or infinity at
-/// its place on the diagonal.
-void factor_by_library(const array& a) {
-  const array info = empty({a.shape(0)}, int32, a.device());
-  library_on(a.device()).factors().potrf(a, info);
+/// The order of the diagonal blocks, and of the bands that are copied, in a large matrix on a GPU.
+constexpr std::int64_t block_order = 2048;
+/// From this order, Ingot's quicker single-precision product outweighs cuSOLVER's better overlap.
+constexpr std::int64_t min_blocked_order = 10240;
+
+void mark_failures(const array& a, const array& codes) {
   array pivots = diagonal(a);
   const array places = arange(1, a.shape(1) + 1, 1, int32, a.device());
-  pivots.assign(where(places == expand_dims(info, -1), inf, real(pivots)));
+  pivots.assign(where(places == expand_dims(codes, -1), inf, real(pivots)));
+}
+
+/// Copies lower triangles, with as little as it can of the upper ones. `to` may be the transpose of `from`.
+void copy_lower(const array& from, const array& to, bool clears_upper) {
+  const std::int64_t n = to.shape(1);
+  for (std::int64_t first = 0; first < n; first += block_order) {
+    const band own{first, std::min(block_order, n - first)};
+    const band before{0, first};
+    block_of(to, own, own).assign(tril(block_of(from, own, own)));
+    if (first == 0) continue;
+    block_of(to, own, before).assign(block_of(from, own, before));
+    if (clears_upper) block_of(to, before, own).assign(0);
+  }
+}
+
+// The rest write the lower factors of a's lower triangles to l, which may be a, with zeros above
+// them. A matrix's first minor that is not positive leaves the first NaN or infinity on its diagonal.
+
+void factor_by_library(const array& a, array l) {
+  // cuSOLVER takes half as long again on a row-major lower triangle, so the work is done in the other one.
+  const bool turned = l.device().is_gpu() && l.strides()[1] != 1;
+  const array work = turned ? matrix_transpose(l) : l;
+  if (turned) {
+    copy_lower(a, work, false);
+  } else {
+    l.assign(tril(a));
+  }
+  const array info = empty({l.shape(0)}, int32, l.device());
+  library_on(l.device()).factors().potrf(work, info);
+  if (turned) copy_lower(work, l, true);
+  mark_failures(l, info);
+}
+
+void factor_small(const array& a, array l) {
+  const small_result done = small_cholesky(a, false, false);
+  l.assign(where(reshape(done.codes, {-1, 1, 1}) == 0, done.values, 0));
+  mark_failures(l, done.codes);
+}
+
+/// In place. Cuts the matrices into diagonal blocks of at most `leaf` rows, between launches that cover the
+/// whole batch.
+void factor_in_blocks(const array& l, std::int64_t leaf) {
+  const std::int64_t n = l.shape(1);
+  if (n <= leaf) return (is_small(l) ? factor_small : factor_by_library)(l, l);
+  // Products do more of the work under a narrow block than under half the matrix.
+  const band top{0, std::min(halves(n, leaf, true).columns.count, block_order)};
+  const band bottom{top.count, n - top.count};
+  const array corner = block_of(l, top, top);
+  const array between = block_of(l, bottom, top);
+  factor_in_blocks(corner, leaf);
+  blas::trsm(1, conj(matrix_transpose(corner)), between, {.side = side::right, .triangle = triangle::upper});
+  blas::herk(-1, between, 1, block_of(l, bottom, bottom));
+  factor_in_blocks(block_of(l, bottom, bottom), leaf);
+}
+
+void factor_into(const array& a, array l) {
+  const std::int64_t n = l.shape(1);
+  const bool many = l.device().is_gpu() && is_many_small(l, n);
+  if (!many && !(n >= min_blocked_order && has_fast_product(l, n, n, block_order)))
+    return factor_by_library(a, l);
+  l.assign(tril(a));
+  factor_in_blocks(l, many ? kernel::small::max_order : block_order);
 }
 
 }  // namespace
@@ -36,10 +100,10 @@ cholesky_parts factor_cholesky(const array& a, bool upper, bool overwrite) {
     const small_result done = small_cholesky(a, upper, false);
     return {done.values, done.codes};
   }
-  array factor = room_for(a, solver_type(a.dtype()), overwrite);
-  factor.assign(upper ? triu(a) : tril(a));
+  const dtype type = solver_type(a.dtype());
+  const array factor = works_in_place(a, type, overwrite) ? a : empty(a.shape(), type, a.device());
   // The transpose of a Hermitian matrix is its conjugate, whose lower factor is the transpose of u.
-  if (a.size() > 0) factor_by_library(upper ? matrix_transpose(factor) : factor);
+  if (a.size() > 0) factor_into(upper ? matrix_transpose(a) : a, upper ? matrix_transpose(factor) : factor);
   return {factor, first_flagged(!isfinite(diagonal(factor)))};
 }
 

@@ -6,6 +6,7 @@
 #include "ingot/creation.hpp"
 #include "ingot/eval.hpp"
 #include "ingot/indexing.hpp"
+#include "ingot/linalg/qr.hpp"
 #include "ingot/math.hpp"
 #include "ingot/matmul.hpp"
 #include "ingot/reduction.hpp"
@@ -51,6 +52,14 @@ solved_systems mixed(const solved_systems& systems) {
   return {systems.a, matmul(systems.b, weights), matmul(systems.x, weights), systems.codes};
 }
 
+/// Each of these positions in the flattened batch, as a batch of its own.
+array picked(const array& x, const dims& batch, const array& items) {
+  const array own = as_batch(x);
+  if (own.shape(0) == 1) return own;
+  const array owners = broadcast_to(reshape(arange(own.shape(0), int64, x.device()), batch_shape(x)), batch);
+  return take(own, take(owners, items), {.axis = 0});
+}
+
 }  // namespace
 
 array with_residual_codes(const solved_systems& systems) {
@@ -87,8 +96,16 @@ array settle_solutions(std::string_view operation, solved_systems systems, array
     systems.codes = zeros_like(systems.codes);
     systems.codes = with_residual_codes(systems);
   }
-  settle_status(operation, systems.codes, batch, nullptr);
-  return systems.x;
+  const array items = flatnonzero(is_inaccurate());
+  if (items.size() == 0) return systems.x;
+  array x = as_batch(systems.x);
+  array redone_codes;
+  x(items) = linalg::qr_factor(picked(systems.a, batch, items))
+                 .solve(picked(systems.b, batch, items), {.status = &redone_codes});
+  const array codes = zeros({x.shape(0)}, int32, x.device());
+  put(codes, items, redone_codes);
+  settle_status(operation, codes, batch, nullptr);
+  return reshape(x, systems.x.shape());
 }
 
 }  // namespace ingot::detail::dense

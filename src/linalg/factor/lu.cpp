@@ -28,6 +28,14 @@ lu_parts factor_nothing(const array& a, dtype type) {
           ones({a.shape(0)}, int8, where), zeros({a.shape(0)}, int32, where)};
 }
 
+/// Matrices that are ready to be factored in place, and room for the other parts.
+lu_parts parts_for(const array& packed) {
+  const device where = packed.device();
+  const std::int64_t count = packed.shape(0);
+  return {packed, empty({count, packed.shape(1)}, int32, where), empty({count}, int8, where),
+          empty({count}, int32, where)};
+}
+
 /// Calls eliminate(exchanges, codes), which factors `packed` in place as LAPACK does.
 template <class Index, class Eliminate>
 lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
@@ -35,8 +43,7 @@ lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
   const std::int64_t count = packed.shape(0);
   const auto rows = static_cast<int>(packed.shape(1));
   const auto steps = static_cast<int>(std::min(packed.shape(1), packed.shape(2)));
-  const lu_parts parts{packed, empty({count, rows}, int32, where), empty({count}, int8, where),
-                       empty({count}, int32, where)};
+  lu_parts parts = parts_for(packed);
   const array exchanges = empty({count, steps}, dtype_of<Index>, where);
   eliminate(exchanges, parts.codes);
 
@@ -51,15 +58,14 @@ lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
 
 template <class Index>
 lu_parts factor_by_library(const array& a, dtype type, bool overwrite) {
-  const bool in_place = overwrite && a.dtype() == type && matrix_transpose(a).is_contiguous();
-  const array packed = in_place ? a : column_major_copy(a, type);
+  const array packed = matrix_transpose(working_copy(matrix_transpose(a), type, overwrite));
   return factor_in_place<Index>(packed, [&](const array& exchanges, const array& codes) {
     library_on(a.device()).factors().getrf(packed, exchanges, codes);
   });
 }
 
 lu_parts factor_in_panels(const array& a, dtype type, bool overwrite) {
-  const array packed = overwrite && a.dtype() == type && a.is_contiguous() ? a : eval(a.astype(type));
+  const array packed = working_copy(a, type, overwrite);
   return factor_in_place<kernel::i32>(packed, [&](const array& exchanges, const array& codes) {
     for (std::int64_t i = 0; i < a.shape(0); ++i) blocked_lu(packed(i), exchanges(i), codes(i));
   });
@@ -73,6 +79,11 @@ lu_parts factor_lu(const array& a, bool overwrite) {
   if (is_small(a)) return small_lu(a);
   if (!a.device().is_gpu()) return factor_by_library<kernel::i32>(a, type, overwrite);
   if (suits_blocked_lu(a, type)) return factor_in_panels(a, type, overwrite);
+  if (suits_batch_lu(a)) {
+    lu_parts parts = parts_for(working_copy(a, type, overwrite));
+    eliminate_batch(parts);
+    return parts;
+  }
   return factor_by_library<kernel::i64>(a, type, overwrite);
 }
 
@@ -114,11 +125,7 @@ lu_factorization::lu_factorization(const array& a, const lu_options& options) {
   sign_ = parts.sign;
 }
 
-array lu_factorization::l() const {
-  const std::int64_t steps = std::min(packed_.shape(-2), packed_.shape(-1));
-  return tril(packed_(ellipsis, slice(steps)), -1) +
-         eye(packed_.shape(-2), steps, 0, packed_.dtype(), packed_.device());
-}
+array lu_factorization::l() const { return unit_lower(packed_(ellipsis, slice(packed_.shape(-2)))); }
 
 array lu_factorization::u() const { return triu(packed_(ellipsis, slice(packed_.shape(-1)), slice())); }
 

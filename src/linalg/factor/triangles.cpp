@@ -40,8 +40,12 @@ array one_norm_from_lower(const array& a, bool hermitian) {
   return max(beside(-1) + beside(-2) + abs(hermitian ? real(diagonal(a)) : diagonal(a)), {.axis = -1});
 }
 
-array room_for(const array& a, dtype type, bool overwrite) {
-  return overwrite && a.dtype() == type && a.is_contiguous() ? a : empty(a.shape(), type, a.device());
+array unit_lower(const array& a) {
+  return tril(a, -1) + eye(a.shape(-2), a.shape(-1), 0, a.dtype(), a.device());
+}
+
+array working_copy(const array& a, dtype type, bool overwrite) {
+  return works_in_place(a, type, overwrite) ? a : eval(a.astype(type));
 }
 
 }  // namespace ingot::detail::dense

@@ -17,7 +17,15 @@ array first_flagged(const array& flags);
 /// The 1-norm of each Hermitian or symmetric matrix, from its lower triangle alone.
 array one_norm_from_lower(const array& a, bool hermitian);
 
-/// a itself if it may be overwritten, has this type and is contiguous; otherwise new memory of its shape.
-array room_for(const array& a, dtype type, bool overwrite);
+/// What lies below each diagonal, with ones on it.
+array unit_lower(const array& a);
+
+/// Whether a may be overwritten, has this type and is contiguous.
+inline bool works_in_place(const array& a, dtype type, bool overwrite) {
+  return overwrite && a.dtype() == type && a.is_contiguous();
+}
+
+/// a itself if so, and otherwise a contiguous copy in this type.
+array working_copy(const array& a, dtype type, bool overwrite);
 
 }  // namespace ingot::detail::dense
