@@ -19,6 +19,8 @@ PROGRAMS = {
     "std::sort": "ingot_bench_standard",
     "OpenBLAS": "ingot_bench_openblas",
     "LAPACK loop": "ingot_bench_lapack_loop",
+    "LAPACK": "ingot_bench_lapack",
+    "cuSOLVER": "ingot_bench_cusolver",
     "CUDA": "ingot_bench_cuda",
     "cuBLAS": "ingot_bench_cublas",
     "cuRAND": "ingot_bench_curand",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from bench.contenders import Figure, Process
 from bench.targets import REFERENCE_GPU, Target
 
-GPU_ONLY_PEERS = ("CuPy", "cupy.fuse", "CUDA", "cuBLAS")
+GPU_ONLY_PEERS = ("CuPy", "cupy.fuse", "CUDA", "cuBLAS", "cuSOLVER")
 
 
 @dataclass

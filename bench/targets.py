@@ -74,6 +74,7 @@ def sweep(kind: str, shapes: str) -> list[Target]:
 
 
 PRODUCT_PEERS = (*EAGER, "JAX", "cuBLAS")
+SOLVER_PEERS = (*EAGER, "JAX", "cuSOLVER")
 WITHIN_2_PERCENT = {"cuBLAS": 1 / 1.02}
 
 # fmt: off
@@ -121,6 +122,10 @@ TARGETS = [
     Target("L4.32", "SVD of 16,384 float32 of order 32", peers=(*EAGER, "JAX"), limit=6 * MS),
     Target("L5.qr", "QR of 2^20 x 64 float64", peers=EAGER, cpu_peers=("NumPy",), limit=2.5 * MS),
     Target("L5.lstsq", "Least squares, 2^20 x 64 float64", peers=EAGER, cpu_peers=("NumPy",), limit=2.5 * MS),
+    Target("L7.float64", "Solve order 16,384, float64", peers=SOLVER_PEERS, limit=80 * MS),
+    Target("L7.float32", "Solve order 16,384, float32", peers=SOLVER_PEERS, limit=70 * MS),
+    Target("L8.cholesky", "Cholesky of order 16,384, float64", peers=SOLVER_PEERS,
+           margins={"PyTorch": 1 / 1.02, "cuSOLVER": 1 / 1.02}),
     *on_cpu("C1.formula", "Black-Scholes on 2^24 float32"),
     *on_cpu("C1.paths", "Mean payoff of 2^24 normal draws"),
     Target("C2", "a + b on 16 elements, per call", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
@@ -128,6 +133,8 @@ TARGETS = [
     cpu_product("float64", "Product 4096^3 float64", {"OpenBLAS": 0.95}),
     cpu_product("complex64", "Product 2048^3 complex64", {"OpenBLAS": 0.95}),
     cpu_product("complex128", "Product 2048^3 complex128", {"OpenBLAS": 0.95}),
+    Target("C3.lu", "LU of order 4096, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
+    Target("C3.cholesky", "Cholesky of order 4096, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     cpu_product("alternating", "Product 512^3 float32, then its square root, in a loop", {"OpenBLAS": 1.0}),
     cpu_product("batch8", "200,000 float32 products of 8x8", {"OpenBLAS": 2.0, "NumPy": 2.0}),
     cpu_product("batch32", "20,000 float32 products of 32x32", {"OpenBLAS": 2.0, "NumPy": 2.0}),
@@ -312,6 +319,14 @@ EXTRAS = [
     shape("qr.square", "QR of order 2048, float64"),
     shape("qr.batch32", "8192 float32 QR of order 32 (CPU: 1024)"),
     shape("qr.batch256", "256 float32 QR of order 256 (CPU: 32)"),
+    shape("factor.cholesky_float32", "Cholesky of order 16,384 (CPU: 4096)"),
+    shape("factor.cholesky_batch", "Cholesky of 1024 of order 128"),
+    shape("factor.solve_batch", "Solve 1024 systems of order 128"),
+    shape("factor.solve_square", "Solve order 2048 for 2048 right sides, float64"),
+    shape("factor.inverse", "Inverse of order 2048, float64"),
+    Target("shapes.factor.ldl", "LDL of order 4096, float64 (CPU: 2048)", "any"),
+    Target("shapes.factor.tridiagonal_long", "One tridiagonal system of order 2^22", "any"),
+    Target("shapes.factor.tridiagonal_batch", "65,536 tridiagonal systems of order 256", "any"),
     shape("upload.pageable", "64 MiB to the GPU", gpu_only=True),
     shape("upload.pinned", "64 MiB to the GPU, pinned", gpu_only=True),
     shape("download.pageable", "64 MiB from the GPU", gpu_only=True),

@@ -14,11 +14,13 @@ struct step {
 void price_options(report& out);
 void find_quantiles(report& out);
 void multiply_matrices(report& out);
+void solve_systems(report& out);
 
 inline constexpr step demo_steps[] = {
     {"options", price_options},
     {"quantiles", find_quantiles},
     {"products", multiply_matrices},
+    {"solvers", solve_systems},
 };
 
 }  // namespace ingot::cli
