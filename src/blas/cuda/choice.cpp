@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "blas/coefficient.hpp"
 #include "blas/cuda/digits.hpp"
@@ -76,6 +77,16 @@ std::int64_t parts_for_thin_complex(const product_call& call) {
   return std::min(4 * processors_of(call) / tile_count(call, tile_size::medium), call.k / 256);
 }
 
+/// cuBLAS cuts a tall, skinny complex64 product into too few parts to keep memory busy. 1 for any other.
+std::int64_t skinny_complex_parts(const product_call& call) {
+  if (call.input != complex64 || call.method.split_k != 0 || call.items() > 1 || call.n <= 8 || call.n > 16 ||
+      call.m < 4096)
+    return 1;
+  const auto parts = static_cast<std::int64_t>(
+      std::bit_floor<std::uint64_t>(4 * processors_of(call) / divide_up(call.m, 128)));
+  return parts >= 4 && call.k >= 256 * parts && call.k % parts == 0 ? parts : 1;
+}
+
 /// Whether writing c takes most of the time. The tiled kernel writes it once, and cuBLAS may not.
 bool suits_tiles(const product_call& call) {
   if (std::min(call.m, call.n) < 64 || is_integer(call.input)) return false;
@@ -122,6 +133,8 @@ void multiply_on_gpu(const product& work, const product_call& call) {
     if (is_brief(call)) return multiply_tiled(call);
     if (suits_small_kernel(call) && multiply_small(call)) return;
     if (suits_thin_parts(call)) return multiply_in_parts_of(work, thin_depth);
+    if (const std::int64_t parts = skinny_complex_parts(call); parts > 1)
+      return multiply_in_parts(work, parts);
     if (suits_tiles(call)) return multiply_tiled(call);
   }
   if (const std::int64_t parts = parts_for_thin_complex(call); parts >= 4)
