@@ -28,29 +28,29 @@ void expect_same_values(const ig::array& values, const ig::array& others) {
 ig::array sent(const ig::array& x, ig::dtype type) { return placed(ig::eval(x), type); }
 
 /// A few large matrices would go to a library, so they are repeated.
-ig::array crowd(const ig::array& a, bool for_eigh) {
+ig::array crowd(const ig::array& a) {
   if (a.shape(0) > 100) return a;
   if (!a.device().is_gpu()) return ig::concat(std::vector(ig::properties(ig::cpu).processors, a));
-  return for_eigh && a.shape(1) > 32 ? ig::tile(a, {40, 1, 1}) : a;
+  return std::max(a.shape(1), a.shape(2)) > 32 ? ig::tile(a, {40, 1, 1}) : a;
 }
 
 ig::array first_items(const ig::array& x, const ig::array& a) { return x(slice(0, a.shape(0))); }
 
 void check_eigh(const ig::array& a, const std::vector<std::string>& names = {}) {
   SCOPED_TRACE(testing::Message() << ig::to_string(a.dtype()) << " of order " << a.shape(1));
-  const linalg::eig_result all = linalg::eigh(crowd(a, true));
+  const linalg::eig_result all = linalg::eigh(crowd(a));
   const ig::array values = first_items(all.eigenvalues, a);
   const ig::array vectors = first_items(all.eigenvectors, a);
   const ig::array rebuilt = ig::matmul(scaled_columns(vectors, values), adjoint(exact(vectors)));
   EXPECT_TRUE(acceptable(rebuild_ratio(a, rebuilt), names));
   EXPECT_TRUE(acceptable(orthogonality_ratio(vectors), names));
   expect_ascending(values);
-  expect_same_values(values, first_items(linalg::eigvalsh(crowd(a, true)), a));
+  expect_same_values(values, first_items(linalg::eigvalsh(crowd(a)), a));
 }
 
 void check_svd(const ig::array& a, bool full, const std::vector<std::string>& names = {}) {
   SCOPED_TRACE(testing::Message() << ig::to_string(a.dtype()) << " " << a.shape(1) << " x " << a.shape(2));
-  const linalg::svd_result all = linalg::svd(crowd(a, false), {.full_matrices = full});
+  const linalg::svd_result all = linalg::svd(crowd(a), {.full_matrices = full});
   const ig::array u = first_items(all.u, a);
   const ig::array s = first_items(all.s, a);
   const ig::array vh = first_items(all.vh, a);
@@ -64,7 +64,7 @@ void check_svd(const ig::array& a, bool full, const std::vector<std::string>& na
   EXPECT_TRUE(acceptable(orthogonality_ratio(ig::matrix_transpose(vh)), names));
   expect_ascending(-exact(s));
   EXPECT_TRUE(ig::all(exact(s) >= 0).item<bool>());
-  expect_same_values(s, first_items(linalg::svdvals(crowd(a, false)), a));
+  expect_same_values(s, first_items(linalg::svdvals(crowd(a)), a));
 }
 
 void check_eigh_orders(ig::dtype type, std::int64_t first, std::int64_t last) {
@@ -83,10 +83,8 @@ void check_svd_orders(ig::dtype type, std::int64_t first, std::int64_t last) {
   for (std::int64_t n = first; n <= last; ++n) check_svd_shape(type, n, n, true);
 }
 
-#define INGOT_RANGE_TESTS(Name, type, first, last)                          \
-  TEST_P(BatchedSpectra, Eigh##Name##From##first) {                         \
-    check_eigh_orders(type, first, on_gpu() ? std::min(last, 64) : (last)); \
-  }                                                                         \
+#define INGOT_RANGE_TESTS(Name, type, first, last)                                          \
+  TEST_P(BatchedSpectra, Eigh##Name##From##first) { check_eigh_orders(type, first, last); } \
   TEST_P(BatchedSpectra, Svd##Name##From##first) { check_svd_orders(type, first, last); }
 #define INGOT_ORDERS_TESTS(Name, type)  \
   INGOT_RANGE_TESTS(Name, type, 1, 4)   \
@@ -108,15 +106,10 @@ void check_rectangles(ig::dtype type) {
   check_svd_shape(type, 1024, 2, false);
 }
 
-TEST_P(BatchedSpectra, TheLargestOrder) {
-  check_svd_orders(ig::float32, 128, 128);
-  if (!on_gpu()) check_eigh_orders(ig::float32, 128, 128);
-}
-
-TEST_P(BatchedSpectra, JustPastTheLimits) {
-  const std::int64_t past_eigh = on_gpu() ? 65 : 129;
-  check_eigh_orders(ig::float32, past_eigh, past_eigh);
-  check_svd_orders(ig::float32, 129, 129);
+TEST_P(BatchedSpectra, AtAndPastTheLimits) {
+  const std::int64_t largest = on_gpu() ? 64 : 128;
+  check_eigh_orders(ig::float32, largest, largest + 1);
+  check_svd_orders(ig::float32, largest, largest + 1);
   check_svd_shape(ig::float32, 1025, 2, false);
 }
 

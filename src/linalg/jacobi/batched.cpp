@@ -1,7 +1,6 @@
 #include "linalg/jacobi/batched.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <memory>
 
 #include "core/cpu.hpp"
@@ -67,17 +66,6 @@ void run_on_cpu(problem kind, dtype type, const batch& work) {
              });
 }
 
-/// The shared memory that one block may have.
-int shared_limit(device gpu) {
-  static std::atomic<int> known[max_gpus];
-  std::atomic<int>& bytes = known[gpu.index()];
-  if (bytes == 0) {
-    const std::string name = properties(gpu).architecture;
-    bytes = 1024 * (name == "sm_90" || name == "sm_100" ? 227 : name == "sm_80" ? 163 : 64);
-  }
-  return bytes;
-}
-
 /// Few threads for each matrix waste the least, since only one of them chases the bulge. But it takes many
 /// warps, and so little shared memory for each, to hide their waits. The figures were measured on an H100.
 int members_for(const batch& work, int bytes, device gpu) {
@@ -112,19 +100,18 @@ bool beats_lapack(problem kind, dtype type, sizes size, std::int64_t count) {
   return break_even == 1 || count >= break_even * cpu_threads();
 }
 
-/// cuSOLVER has a good batched eigh for larger orders, but its accurate SVD takes one matrix at a time.
-bool beats_cusolver(problem kind, sizes size, std::int64_t count) {
-  if (kind == problem::eigh) return size.columns <= 32 || (size.columns <= 64 && count >= 512);
-  return count >= 4 || (size.columns <= 64 && size.rows <= 256);
+/// One warp is slow on a larger matrix, so those pay only if there are enough of them to fill the GPU.
+bool beats_cusolver(problem kind, dtype type, sizes size, std::int64_t count) {
+  constexpr int shared_bytes_of_any_gpu = 64 * 1024;
+  if (size.columns > 64 || scratch_bytes(kind, type, size) > shared_bytes_of_any_gpu) return false;
+  return count >= 512 || (size.columns <= 32 && size.rows <= 256);
 }
 
 bool suits(problem kind, const array& a, singular_vectors wanted) {
   if (std::max(a.shape(1), a.shape(2)) > most_rows || std::min(a.shape(1), a.shape(2)) > most_columns)
     return false;
   const sizes size = sizes_of(a, wanted);
-  if (!a.device().is_gpu()) return beats_lapack(kind, a.dtype(), size, a.shape(0));
-  return scratch_bytes(kind, a.dtype(), size) <= shared_limit(a.device()) &&
-         beats_cusolver(kind, size, a.shape(0));
+  return (a.device().is_gpu() ? beats_cusolver : beats_lapack)(kind, a.dtype(), size, a.shape(0));
 }
 
 /// Runs the matrices of `a`, or their transposes. The caller has set the outputs.
