@@ -9,16 +9,20 @@ using ig::blas::gemm;
 DEVICE_SUITE(Gemm);
 
 TEST_P(Gemm, EveryLayoutOfTheOutputWithHostAndDeviceScalars) {
-  for (const ig::dtype type : {ig::int32, ig::float16, ig::float32, ig::float64, ig::complex64, ig::complex128}) {
+  for (const ig::dtype type :
+       {ig::int32, ig::float16, ig::float32, ig::float64, ig::complex64, ig::complex128}) {
     const host_array a = sample(type, {2, 70, 4}, 1, domain::small);
     const host_array b = sample(type, {4, 66}, 2, domain::small);
     const host_array product = reference_product({a, b});
     int stored = 0;
     for (const layout how : writable_layouts) {
       const guarded_array c(sample(type, product.shape, 3, domain::small), how);
-      const auto coefficient = [&](int value, int bit) { return (stored & bit) != 0 ? ig::operand(ig::asarray(value)) : ig::operand(value); };
+      const auto coefficient = [&](int value, int bit) {
+        return (stored & bit) != 0 ? ig::operand(ig::asarray(value)) : ig::operand(value);
+      };
       gemm(coefficient(2, 1), upload(a), upload(b), coefficient(-3, 2), c.view());
-      EXPECT_TRUE(c.holds(map_elements({product, c.initial()}, type, [](const numbers& x) { return 2.0L * x[0] - 3.0L * x[1]; })))
+      EXPECT_TRUE(c.holds(map_elements({product, c.initial()}, type,
+                                       [](const numbers& x) { return 2.0L * x[0] - 3.0L * x[1]; })))
           << type << " " << how;
       ++stored;
     }

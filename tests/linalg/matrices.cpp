@@ -3,8 +3,6 @@
 namespace ingot_test {
 namespace {
 
-using ig::slice;
-
 ig::array steps(std::int64_t count) { return ig::arange(count, ig::float64, ig::cpu); }
 
 /// x / y, where 0 / 0 is 0.

@@ -11,7 +11,8 @@ template <class Terms, int Panels>
 cudaError_t launch_as(const split_product& work, int multiprocessors, cudaStream_t stream) {
   constexpr int shared_bytes = sizeof(shared_memory<Terms, Panels>);
   const auto multiply = multiply_terms<Terms, Panels>;
-  cudaError_t status = cudaFuncSetAttribute(multiply, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  cudaError_t status =
+      cudaFuncSetAttribute(multiply, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
   if (status != cudaSuccess) return status;
 
   i64 strips = i64{work.column_tiles} * (Panels >> work.is_complex) * work.stages;
@@ -25,15 +26,23 @@ cudaError_t launch_as(const split_product& work, int multiprocessors, cudaStream
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
   const auto tiles = static_cast<u32>(work.batch[0] * work.batch[1] * work.row_tiles * work.column_tiles);
-  shape = {std::min<u32>(tiles, multiprocessors), multiplying_threads + group_threads, shared_bytes, stream, &early, 1};
+  shape = {std::min<u32>(tiles, multiprocessors),
+           multiplying_threads + group_threads,
+           shared_bytes,
+           stream,
+           &early,
+           1};
   return cudaLaunchKernelEx(&shape, multiply, work, tiles);
 }
 
 }  // namespace
 
 cudaError_t launch(const split_product& work, int multiprocessors, cudaStream_t stream) {
-  if (work.terms == 2) return (work.panels == 2 ? launch_as<two_terms, 2> : launch_as<two_terms, 1>)(work, multiprocessors, stream);
-  return (work.panels == 2 ? launch_as<three_terms, 2> : launch_as<three_terms, 1>)(work, multiprocessors, stream);
+  if (work.terms == 2)
+    return (work.panels == 2 ? launch_as<two_terms, 2> : launch_as<two_terms, 1>)(work, multiprocessors,
+                                                                                  stream);
+  return (work.panels == 2 ? launch_as<three_terms, 2> : launch_as<three_terms, 1>)(work, multiprocessors,
+                                                                                    stream);
 }
 
 }  // namespace ingot::kernel::hopper

@@ -2,8 +2,9 @@
 
 #include "fusion/kernel/complex_ops.hpp"
 
-// Mixes each four rows that lie a quarter of the matrix apart, as the parts of a quaternion that is multiplied by a
-// random one of length 1. That is an orthogonal map, and as dense as a butterfly of two levels.
+// Mixes each four rows that lie a quarter of the matrix apart, as the parts of a quaternion that is
+// multiplied by a random one of length 1. That is an orthogonal map, and as dense as a butterfly of two
+// levels.
 namespace ingot::kernel::blocked {
 
 template <class T>
@@ -29,8 +30,8 @@ INGOT_FN void turn(const pack<f64, 4>& q, T& w, T& x, T& y, T& z) {
   z = turned[3];
 }
 
-/// A body for each quarter of the rows by each column, or by each quarter of the columns if they are mixed too.
-/// Past its edges, the input is `*padding` times the identity if the columns are mixed, else 0.
+/// A body for each quarter of the rows by each column, or by each quarter of the columns if they are mixed
+/// too. Past its edges, the input is `*padding` times the identity if the columns are mixed, else 0.
 template <class T, bool MixesColumns>
 struct mixed_rows {
   static constexpr const char* source = "linalg/kernel/blocked_mixing.hpp";
@@ -55,7 +56,8 @@ struct mixed_rows {
       INGOT_UNROLL
       for (int i = 0; i < 4; ++i) {
         INGOT_UNROLL
-        for (int j = 0; j < across; ++j) action(x[i][j], index / width + i * quarter, index % width + j * quarter);
+        for (int j = 0; j < across; ++j)
+          action(x[i][j], index / width + i * quarter, index % width + j * quarter);
       }
     };
     for_each([&](T& value, i64 row, i64 column) {
