@@ -37,5 +37,7 @@ CASES: dict[str, Case] = {
     "shapes.spectra.svd.batch": lambda lib: svd(lib, (16, 256, 256)),
     "shapes.spectra.svdvals": svdvals,
     "shapes.spectra.eigh.batch": lambda lib: eigh(lib, (64, 200, 200), "float32"),
-    "shapes.spectra.eig": lambda lib: apply(lib, lambda a: lib.xp.linalg.eig(a)[0], matrices(lib, (512, 512))),
+    "shapes.spectra.eig": lambda lib: apply(
+        lib, lambda a: lib.xp.linalg.eig(a)[0], matrices(lib, (512, 512))
+    ),
 }
