@@ -24,10 +24,10 @@ std::shared_ptr<void> on_device(std::size_t bytes) {
 }
 
 /// A matrix, and what a routine needs to work on a copy of it.
-template <class T>
+template <class T, std::int64_t Order = order>
 struct problem {
   static constexpr cudaDataType type = sizeof(T) == 8 ? CUDA_R_64F : CUDA_R_32F;
-  static constexpr std::size_t bytes = order * order * sizeof(T);
+  static constexpr std::size_t bytes = Order * Order * sizeof(T);
 
   cusolverDnHandle_t handle = nullptr;
   cusolverDnParams_t parameters = nullptr;
@@ -40,7 +40,7 @@ struct problem {
   explicit problem(std::int64_t shift) {
     check(cusolverDnCreate(&handle));
     check(cusolverDnCreateParams(&parameters));
-    check(cudaMemcpy(original.get(), random_matrix<T>(order, shift).data(), bytes, cudaMemcpyDefault));
+    check(cudaMemcpy(original.get(), random_matrix<T>(Order, shift).data(), bytes, cudaMemcpyDefault));
   }
 
   /// The routine takes its two workspaces.
@@ -85,7 +85,22 @@ figure time_cholesky() {
   });
 }
 
-const cases registered{{"L7.float64", time_solve<double>},
+figure time_eigh() {
+  constexpr std::int64_t n = 4096;
+  problem<double, n> p(0);
+  const std::shared_ptr<void> values = on_device(n * sizeof(double));
+  const auto call = [&](auto routine, auto... rest) {
+    check(routine(p.handle, p.parameters, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, n, p.type,
+                  p.a.get(), n, p.type, values.get(), p.type, rest...));
+  };
+  call(cusolverDnXsyevd_bufferSize, &p.device_bytes, &p.host_bytes);
+  return p.time([&](void* device, void* host) {
+    call(cusolverDnXsyevd, device, p.device_bytes, host, p.host_bytes, p.info.get());
+  });
+}
+
+const cases registered{{"L8.eigh", time_eigh},
+                       {"L7.float64", time_solve<double>},
                        {"L7.float32", time_solve<float>},
                        {"L8.cholesky", time_cholesky<double>}};
 

@@ -33,7 +33,40 @@ figure time_cholesky() {
                       [](double* a) { return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', order, a, order); });
 }
 
-const cases registered{{"C3.lu", time_lu}, {"C3.cholesky", time_cholesky}};
+/// The routine takes a matrix, and scratch with its length; a length of -1 asks for the best.
+figure time_with_scratch(int n, const std::function<int(double*, double*, int)>& routine) {
+  double best = 0;
+  routine(nullptr, &best, -1);
+  std::vector<double> scratch(static_cast<std::size_t>(best));
+  return time_on_copy(random_matrix<double>(n),
+                      [&](double* a) { return routine(a, scratch.data(), static_cast<int>(best)); });
+}
+
+figure time_eigh() {
+  constexpr int n = 2048;
+  constexpr int integer_count = 5 * n + 3;
+  std::vector<double> values(n);
+  std::vector<lapack_int> integers(integer_count);
+  return time_with_scratch(n, [&](double* a, double* scratch, int length) {
+    return LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, a, n, values.data(), scratch, length,
+                               integers.data(), integer_count);
+  });
+}
+
+figure time_svd() {
+  constexpr std::size_t n = 1024;
+  std::vector<double> values(n);
+  std::vector<double> u(n * n);
+  std::vector<double> vh(n * n);
+  std::vector<lapack_int> integers(8 * n);
+  return time_with_scratch(n, [&](double* a, double* scratch, int length) {
+    return LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, 'S', n, n, a, n, values.data(), u.data(), n, vh.data(), n,
+                               scratch, length, integers.data());
+  });
+}
+
+const cases registered{
+    {"C3.eigh", time_eigh}, {"C3.svd", time_svd}, {"C3.lu", time_lu}, {"C3.cholesky", time_cholesky}};
 
 }  // namespace
 

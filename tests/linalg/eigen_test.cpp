@@ -63,15 +63,15 @@ TEST_P(Eigh, MiddlingOrders) {
   on_gpu() ? expect_orders(ig::float64, 33, 70, 12) : expect_orders(ig::float64, 0, 70);
 }
 
-TEST_P(Eigh, BatchesPastTheBatchedRoutine) {
+TEST_P(Eigh, BothSidesOfTheSwitchToBatches) {
   if (!on_gpu()) GTEST_SKIP() << "only cuSOLVER has a batched routine";
-  for (const std::int64_t n : {1024, 1025}) {
-    const ig::array scales = ig::reshape(ig::asarray({1.0, 3.0}, {}, ig::cpu), {2, 1});
+  for (const auto& [items, n] : {std::pair(6, 1024), {7, 1024}, {7, 1025}}) {
+    const ig::array scales = ig::reshape(ig::arange(1, items + 1, 1, ig::float64, ig::cpu), {-1, 1});
     const ig::array a =
         ig::expand_dims(scales.to(ig::default_device()), -1) * (2 * ig::eye(n) - ig::eye(n, n, -1));
     const ig::array angles = ig::arange(1, n + 1, 1, ig::float64, ig::cpu) / (n + 1);
     EXPECT_TRUE(matches(la::eigh(a).eigenvalues, scales * (2 - 2 * ig::cospi(angles)),
-                        {.epsilons = 30, .floor = 12}));
+                        {.epsilons = 30, .floor = 28}));
   }
 }
 
@@ -163,9 +163,9 @@ TEST_P(Eig, HardMatrices) {
 
 TEST_P(Eig, BothSidesOfTheSwitchToCusolver) {
   if (!on_gpu()) GTEST_SKIP() << "the CPU has one method";
-  expect_eig(placed(gaussian(ig::float32, {511, 511}, 1), ig::float32));
+  expect_eig(placed(gaussian(ig::float32, {255, 255}, 1), ig::float32));
   expect_eig(placed(gaussian(ig::float32, {2, 512, 512}, 1) * 1e30, ig::float32));
-  expect_eig(placed(gaussian(ig::complex64, {512, 512}, 1), ig::complex64));
+  expect_eig(placed(gaussian(ig::complex64, {256, 256}, 1), ig::complex64));
 }
 
 TEST_P(Eig, ADefectiveMatrix) { expect_eig(ig::eye(6) + ig::eye(6, 6, 1)); }

@@ -11,8 +11,10 @@
 namespace ingot::detail::dense {
 namespace {
 
-/// Past this, each matrix fills the GPU, and the batched routine is the slower.
-constexpr std::int64_t max_batched_order = 1024;
+/// The batched routine gives each matrix a small part of the GPU, so it needs a few to win.
+bool is_worth_batching(std::int64_t items, std::int64_t order) {
+  return order <= 1024 && items >= std::clamp<std::int64_t>(order / 64, 2, 7);
+}
 
 /// The items of a contiguous array that cuSOLVER writes.
 class items_of {
@@ -76,7 +78,7 @@ class library final : public spectral_library {
     constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
     constexpr std::int64_t most_items = 16384;
     const std::int64_t group = std::min({items, most_items, most_bytes / matrices.bytes()});
-    if (group < 2 || n > max_batched_order) {
+    if (!is_worth_batching(group, n)) {
       const workspace work(call, operation, a, [&](auto... sizes) {
         return with_problem(cusolverDnXsyevd_bufferSize, 0, sizes...);
       });

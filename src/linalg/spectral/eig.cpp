@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <complex>
 
 #include "ingot/creation.hpp"
@@ -13,8 +14,9 @@
 namespace ingot::detail::dense {
 namespace {
 
-/// Under this order, LAPACK and two transfers are quicker than cuSOLVER.
-constexpr std::int64_t least_gpu_order = 512;
+/// Otherwise LAPACK and two transfers are quicker: cuSOLVER takes one matrix at a time, and LAPACK one a
+/// core.
+bool suits_cusolver(const array& a) { return a.shape(1) >= 256 * std::min<std::int64_t>(a.shape(0), 4); }
 
 array as_complex(const array& real_part, const array& imaginary_part) {
   return real_part + std::complex(0.0, 1.0) * imaginary_part;
@@ -52,7 +54,7 @@ eigen_parts general_spectrum(std::string_view operation, const array& a, bool wi
     return {empty({a.shape(0), a.shape(1)}, type, home), empty(a.shape(), type, home),
             zeros({a.shape(0)}, int32, home)};
   }
-  if (!home.is_gpu() || a.shape(1) >= least_gpu_order) return by_library(operation, a, with_vectors);
+  if (!home.is_gpu() || suits_cusolver(a)) return by_library(operation, a, with_vectors);
   const eigen_parts parts = by_library(operation, a.to(cpu), with_vectors);
   return {parts.values.to(home), with_vectors ? parts.vectors.to(home) : array(), parts.codes.to(home)};
 }

@@ -64,8 +64,10 @@ void run_batch(std::string_view operation, const array& a, const scratch_lengths
                             static_cast<double>(std::min(a.shape(1), a.shape(2)));
   // Runs of matrices share scratch, which is made here because a run must not throw.
   const std::int64_t items = a.shape(0);
-  const std::int64_t runs =
-      2 * items <= cpu_threads() && operations >= 3e7 ? 1 : std::min<std::int64_t>(items, cpu_threads());
+  // OpenBLAS's threads do little for one of these routines under order 800 or so.
+  constexpr double worth_taking_turns = 5e9;
+  const bool take_turns = 2 * items <= cpu_threads() && operations >= worth_taking_turns;
+  const std::int64_t runs = take_turns ? 1 : std::min<std::int64_t>(items, cpu_threads());
   const array values = empty({runs, value_count}, dtype_of<T>, cpu);
   const array reals = empty({runs, real_count}, dtype_of<real_of<T>>, cpu);
   const array integers = empty({runs, integer_count}, dtype_of<lapack_int>, cpu);
@@ -76,14 +78,18 @@ void run_batch(std::string_view operation, const array& a, const scratch_lengths
                          real_count,
                          integer_count};
   auto* const outcomes = writable<std::int32_t>(codes);
-  for_each_matrix(runs, operations * static_cast<double>(items / runs), [&](std::int64_t run) {
-    scratch<T> own = first;
-    own.values += run * value_count;
-    own.reals += run * real_count;
-    own.integers += run * integer_count;
-    for (std::int64_t item = run * items / runs; item < (run + 1) * items / runs; ++item)
-      outcomes[item] = routine(item, own) == 0 ? linalg::success : linalg::not_converged;
-  });
+  // Told that several runs are large, it would give them turns.
+  constexpr double worth_a_thread = 1e6;
+  for_each_matrix(runs,
+                  runs == 1 ? operations : std::min(operations * static_cast<double>(items), worth_a_thread),
+                  [&](std::int64_t run) {
+                    scratch<T> own = first;
+                    own.values += run * value_count;
+                    own.reals += run * real_count;
+                    own.integers += run * integer_count;
+                    for (std::int64_t item = run * items / runs; item < (run + 1) * items / runs; ++item)
+                      outcomes[item] = routine(item, own) == 0 ? linalg::success : linalg::not_converged;
+                  });
 }
 
 template <class T>

@@ -19,7 +19,7 @@
 namespace ingot::detail::dense {
 namespace {
 
-/// From so many rows for each column, and so many in all, QR first saves time.
+/// From so many rows for each column, and so many in all, QR first saves time on the CPU.
 constexpr std::int64_t tall_ratio = 8;
 constexpr std::int64_t least_tall_rows = 2048;
 
@@ -55,9 +55,10 @@ bool is_very_long(const array& a) {
 }
 
 singular_parts thin_of_tall(std::string_view operation, const array& a, bool with_vectors, bool may_wait) {
-  if (is_very_long(a) || (!may_wait && a.shape(1) > a.shape(2)))
-    return through_qr(operation, a, with_vectors, may_wait);
-  if (may_wait || real_type(a.dtype()) == float32) return svd_by_gram(operation, a, with_vectors, may_wait);
+  // On a GPU the Gram matrix is quicker than QR, however tall a is.
+  if (a.device().is_gpu() && (may_wait || real_type(a.dtype()) == float32))
+    return svd_by_gram(operation, a, with_vectors, may_wait);
+  if (a.shape(1) > a.shape(2)) return through_qr(operation, a, with_vectors, may_wait);
   return svd_by_augmenting(operation, a, with_vectors);
 }
 
