@@ -39,5 +39,7 @@ CASES: dict[str, Case] = {
     "shapes.factor.cholesky_batch": lambda lib: cholesky(lib, 1024, 128, "float32"),
     "shapes.factor.solve_batch": lambda lib: solve(lib, 1024, 128, 1, "float32"),
     "shapes.factor.solve_square": lambda lib: solve(lib, 1, 2048, 2048, "float64"),
-    "shapes.factor.inverse": lambda lib: apply(lib, lib.xp.linalg.inv, normals(lib, "float64", 1, 2048, 2048)),
+    "shapes.factor.inverse": lambda lib: apply(
+        lib, lib.xp.linalg.inv, normals(lib, "float64", 1, 2048, 2048)
+    ),
 }

@@ -42,6 +42,15 @@ TEST_P(CholeskyFactor, OneMatrixOfEachType) {
   }
 }
 
+TEST_P(CholeskyFactor, IgnoresTheImaginaryPartOfTheDiagonal) {
+  for (const ig::dims& shape : {ig::dims{96, 96}, ig::dims{4, 96, 96}}) {
+    const ig::array a = definite(ig::complex128, shape);
+    const ig::array spoilt = a + ig::eye(96) * std::complex(0.0, 5.0);
+    EXPECT_TRUE(matches(linalg::cholesky(spoilt), linalg::cholesky(a)));
+    EXPECT_TRUE(matches(linalg::ldl_factor(spoilt).d(), linalg::ldl_factor(a).d()));
+  }
+}
+
 TEST_P(CholeskyFactor, LargeMatrices) {
   for (const ig::dtype type : {ig::float64, ig::complex64}) {
     const std::int64_t n = on_gpu() ? (type == ig::float64 ? 4200 : 10300) : 500;

@@ -56,6 +56,7 @@ void factor_by_library(const array& a, array l) {
   } else {
     l.assign(tril(a));
   }
+  if (is_complex(l.dtype())) diagonal(l).assign(real(diagonal(l)));
   const array info = empty({l.shape(0)}, int32, l.device());
   library_on(l.device()).factors().potrf(work, info);
   if (turned) copy_lower(work, l, true);
