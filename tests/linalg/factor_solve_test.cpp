@@ -86,6 +86,10 @@ TEST_P(DenseSolve, SingularThrowsAndNanFlows) {
   EXPECT_TRUE(holds(linalg::solve(a(1), ig::ones({80}))(5), {quiet_nan}));
   EXPECT_TRUE(holds(linalg::solve(a(0), ig::full({80}, quiet_nan))(0), {quiet_nan}));
   a(1, 5, 5) = 0;
+  a(1, 9, 5) = quiet_nan;
+  EXPECT_TRUE(holds(linalg::det(a), {1, quiet_nan}));
+  EXPECT_TRUE(holds(linalg::det(a(1)), {quiet_nan}));
+  a(1, 9, 5) = 0;
   EXPECT_FAILS(singular, "item 1 is singular: pivot 6", linalg::solve(a, ig::ones({80})));
   EXPECT_FAILS(singular, "the matrix is singular: pivot 6", linalg::inv(a(1)));
 }

@@ -1,5 +1,6 @@
 #include "linalg/factor/lu.hpp"
 
+#include "blas/routine/call.hpp"
 #include "fusion/arguments.hpp"
 #include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
@@ -36,6 +37,16 @@ lu_parts parts_for(const array& packed) {
           empty({count}, int32, where)};
 }
 
+void let_nan_flow(const lu_parts& parts) {
+  const array& a = parts.packed;
+  visit_blas_type(a.dtype(), [&]<class T>() {
+    step call("NaN under zero pivots", a.device());
+    call.for_each(a.shape(0), kernel::dense::nan_before_zero<T>{
+                                  call.write<T>(a), call.write<kernel::i32>(parts.codes), a.strides()[0],
+                                  a.strides()[1], a.strides()[2], static_cast<int>(a.shape(1))});
+  });
+}
+
 /// Calls eliminate(exchanges, codes), which factors `packed` in place as LAPACK does.
 template <class Index, class Eliminate>
 lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
@@ -46,6 +57,7 @@ lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
   lu_parts parts = parts_for(packed);
   const array exchanges = empty({count, steps}, dtype_of<Index>, where);
   eliminate(exchanges, parts.codes);
+  let_nan_flow(parts);
 
   step call("order of rows", where);
   call.for_each(count * rows,
