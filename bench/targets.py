@@ -148,7 +148,8 @@ TARGETS = [
     cpu_product("single16", "One float32 product of 16x16, per call", {"NumPy": 1.0}),
     *(Target(f"C4.{order}/{name}", f"Solve 100,000 float64 systems of order {order}, {cores}", "cpu",
              ("LAPACK loop", "NumPy"), margins={"LAPACK loop": 4.0}, threads=threads)
-      for order in (3, 5, 8) for name, cores, threads in (("one", "one thread", 1), ("all", "all threads", None))),
+      for order in (3, 5, 8)
+      for name, cores, threads in (("one", "one thread", 1), ("all", "all threads", None))),
     Target("C5.sort", "Sort 2^24 float32", "cpu", ("NumPy", "std::sort"),
            margins={"NumPy": 1.0, "std::sort": 5.0}),
     Target("C5.top", "Top 100 of 2^24 float32", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
@@ -314,6 +315,7 @@ EXTRAS = [
     shape("solve.3", "Solve 1,000,000 systems of order 3"),
     shape("solve.16", "Solve 100,000 systems of order 16"),
     shape("solve.17", "Solve 100,000 systems of order 17"),
+    shape("solve.64", "Solve 20,000 systems of order 64"),
     shape("solve.float64", "Solve 20,000 systems of order 32, float64"),
     shape("solve.complex64", "Solve 100,000 systems of order 12, complex64"),
     shape("solve.columns", "Solve 100,000 systems of order 6 with 6 right sides, float64"),

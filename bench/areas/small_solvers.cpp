@@ -82,6 +82,7 @@ const cases small_solvers{
     {"shapes.solve.3", [] { return solve(1'000'000, 3, ig::float32); }},
     {"shapes.solve.16", [] { return solve(100'000, 16, ig::float32); }},
     {"shapes.solve.17", [] { return solve(100'000, 17, ig::float32); }},
+    {"shapes.solve.64", [] { return solve(20'000, 64, ig::float32); }},
     {"shapes.solve.float64", [] { return solve(20'000, 32, ig::float64); }},
     {"shapes.solve.complex64", [] { return solve(100'000, 12, ig::complex64); }},
     {"shapes.solve.columns", [] { return solve(100'000, 6, ig::float64, 6); }},

@@ -41,6 +41,7 @@ CASES: dict[str, Case] = {
     "shapes.solve.3": lambda lib: solve(lib, 1_000_000, 3, "float32"),
     "shapes.solve.16": lambda lib: solve(lib, 100_000, 16, "float32"),
     "shapes.solve.17": lambda lib: solve(lib, 100_000, 17, "float32"),
+    "shapes.solve.64": lambda lib: solve(lib, 20_000, 64, "float32"),
     "shapes.solve.float64": lambda lib: solve(lib, 20_000, 32, "float64"),
     "shapes.solve.complex64": lambda lib: solve(lib, 100_000, 12, "complex64"),
     "shapes.solve.columns": lambda lib: solve(lib, 100_000, 6, "float64", 6),

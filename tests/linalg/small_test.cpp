@@ -109,7 +109,9 @@ void check_orders(std::initializer_list<int> orders) {
     for (const int n : orders) {
       const bool has_turn = n <= 8 || (n + n / 4 + turn) % 2 == 0;
       for (int i = 0; i < 4; ++i) {
-        if (ig::default_device().is_gpu() && (!has_turn || i != (n + turn) % 4)) continue;
+        // Past order 33 the GPU's kernels take only the first two types, which are real.
+        const bool is_taken = n > 33 && n < 65 ? i == (n + turn) % 2 : has_turn && i == (n + turn) % 4;
+        if (ig::default_device().is_gpu() && !is_taken) continue;
         SCOPED_TRACE(testing::Message() << "check " << turn << ", order " << n << ", " << solver_types[i]);
         check(solver_types[i], n);
       }
@@ -136,6 +138,11 @@ TEST_P(SmallSolvers, Orders27And28) { check_orders({27, 28}); }
 TEST_P(SmallSolvers, Orders29And30) { check_orders({29, 30}); }
 TEST_P(SmallSolvers, Order31) { check_orders({31}); }
 TEST_P(SmallSolvers, Orders32And33) { check_orders({32, 33}); }
+TEST_P(SmallSolvers, Order38) { check_orders({38}); }
+TEST_P(SmallSolvers, Order48) { check_orders({48}); }
+TEST_P(SmallSolvers, Order63) { check_orders({63}); }
+TEST_P(SmallSolvers, Order64) { check_orders({64}); }
+TEST_P(SmallSolvers, Order65) { check_orders({65}); }
 // clang-format on
 
 TEST_P(SmallSolvers, NoMatricesOrEmptyOnes) {
@@ -156,7 +163,7 @@ TEST_P(SmallSolvers, TiesGoToTheFirstRowAfterTheExchangesSoFar) {
 }
 
 TEST_P(SmallSolvers, CodesNameTheFirstFailureOfEachItem) {
-  for (const std::int64_t n : {4, 12, 32}) {
+  for (const std::int64_t n : {4, 12, 40}) {
     const ig::array a = ig::broadcast_to(identity(n), {5, n, n}).copy();
     // 41 times its rounded reciprocal is not 1.
     a(1, slice(2), slice(2)) = 41 * 41;
@@ -191,7 +198,7 @@ TEST_P(SmallSolvers, PivotsAtTheEndsOfTheRangeDivideExactly) {
 }
 
 TEST_P(SmallSolvers, GrowthIsReportedWhereverItSpoilsASolution) {
-  for (const auto& [n, columns] : {std::pair{8, 1}, {10, 1}, {12, 1}, {12, 40}, {20, 1}, {32, 1}}) {
+  for (const auto& [n, columns] : {std::pair{8, 1}, {10, 1}, {12, 1}, {12, 40}, {20, 1}, {32, 1}, {40, 1}}) {
     const ig::array matrices = ig::broadcast_to(wilkinson_growth(n), {200, n, n}).copy();
     matrices(slice(), slice(), n - 1) += gaussian(ig::float32, {200, n}, 2) / 8;
     const ig::array a = placed(matrices, ig::float32);
@@ -251,7 +258,7 @@ TEST(SmallSolverSource, KernelsCompileWithNoGpu) {
     GTEST_SKIP() << "the fusion-cuda module is not built";
   int turn = 0;
   for (const auto what : {lu, determinant, solve_vector, solve, inverse, cholesky}) {
-    for (const int order : {1 + turn % 4, 9}) {
+    for (const int order : {1 + turn % 4, turn == 1 ? 33 : 9}) {
       const std::string entry = dense::small_kernel_source(solver_types[turn % 4], order, what);
       // Before sm_80 there is no asynchronous copy and no warp reduction.
       const std::string code =

@@ -8,7 +8,7 @@ namespace ingot::kernel::small {
 /// One thread for each matrix, whose elements must be contiguous. A warp moves its 32 through shared memory.
 template <class T, int N, task Task>
 struct by_thread : problem {
-  static constexpr int threads = threads_for(N * N * sizeof(T));
+  static constexpr int threads = threads_for(1, N* N * sizeof(T));
   using matrices = tile<T, 32, N * N, 32>;
   using vectors = tile<T, 32, N, 32>;
 

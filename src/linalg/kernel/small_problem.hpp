@@ -6,6 +6,8 @@
 namespace ingot::kernel::small {
 
 inline constexpr int max_order = 32;
+/// Real matrices on the GPU go further, with two warps each.
+inline constexpr int max_real_gpu_order = 64;
 
 enum class task : u8 { lu, determinant, solve_vector, solve, inverse, cholesky };
 
@@ -118,13 +120,13 @@ struct problem {
   }
 };
 
-/// The lanes of a GPU warp that share a matrix, if each holds a row.
+/// The lanes of a GPU that share a matrix, if each holds a row.
 constexpr int lanes_for(int order) { return order <= 1 ? 1 : 2 * lanes_for((order + 1) / 2); }
 
 /// The bytes that a GPU lane moves at once from a row of this size.
 constexpr int piece_size(int row_bytes) { return row_bytes % 16 == 0 ? 16 : row_bytes % 8 == 0 ? 8 : 4; }
 
 /// The threads in a block, which keep so many bytes of matrices each in shared memory.
-constexpr int threads_for(int bytes_each) { return bytes_each <= 256 ? 128 : 64; }
+constexpr int threads_for(int lanes, int bytes_each) { return lanes <= 32 && bytes_each <= 256 ? 128 : 64; }
 
 }  // namespace ingot::kernel::small

@@ -2,13 +2,15 @@
 
 #include "linalg/kernel/small_problem.hpp"
 
-// How the lanes of a warp work together on small matrices. Every lane of the warp makes each call.
+// How lanes work together on small matrices. Every lane of a warp makes each call.
 namespace ingot::kernel::small {
 
 /// `Width` neighbouring lanes.
 template <int Width>
 struct lane_group {
   static constexpr u32 whole_warp = ~0U;
+
+  static INGOT_FN void sync() { __syncwarp(); }
 
   template <class T>
   static INGOT_FN T from_lane(T x, int lane) {
@@ -65,6 +67,40 @@ struct lane_group {
   }
 };
 
+/// Two warps, which are a whole block.
+template <>
+struct lane_group<64> {
+  using warp = lane_group<32>;
+
+  static INGOT_FN void sync() { __syncthreads(); }
+
+  template <class T>
+  static INGOT_FN T from_lane(T x, int lane) {
+    __shared__ T passed;
+    if (threadIdx.x == lane) passed = x;
+    sync();
+    x = passed;
+    sync();
+    return x;
+  }
+
+  template <class T, class Combine>
+  static INGOT_FN T reduce(T x, Combine combine) {
+    x = warp::reduce(x, combine);
+    const T of_first = from_lane(x, 0);
+    return combine(of_first, from_lane(x, 32));
+  }
+
+  template <class T>
+  static INGOT_FN T sum(T x) {
+    return reduce(x, [](T a, T b) { return a + b; });
+  }
+
+  static INGOT_FN int largest(int x) {
+    return reduce(x, [](int a, int b) { return larger(a, b); });
+  }
+};
+
 /// Rows of `Length` elements in shared memory, which `Lanes` lanes fill and empty in pieces of up to 16
 /// bytes. A row in device memory must start on a multiple of that size.
 template <class T, int Rows, int Length, int Lanes>
@@ -116,12 +152,12 @@ struct alignas(16) tile {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-    __syncwarp();
+    lane_group<Lanes>::sync();
   }
 
   /// Stores the first rows, one after another.
   INGOT_FN void store(T* to, int row_count, u32 lane) {
-    __syncwarp();
+    lane_group<Lanes>::sync();
     for_each_piece(lane, [&](piece& near, int row, int column) {
       if (row < row_count) *reinterpret_cast<piece*>(to + row * Length + column) = near;
     });

@@ -54,7 +54,7 @@ std::int64_t column_shares(std::int64_t count, int order, std::int64_t columns) 
 
 void run_small_on_gpu(step& call, const problem& work, dtype type, task what) {
   const layout plan(type, work.order, what);
-  const int threads = threads_for(plan.lane_bytes);
+  const int threads = threads_for(plan.lanes, plan.lane_bytes);
   call.launch(small_kernel_source(type, work.order, what),
               {divide_up(work.count * work.shares * plan.lanes, threads), 1, threads}, &work);
 }

@@ -76,7 +76,9 @@ constexpr std::int64_t max_cpu_columns = 64;
 
 bool is_small(const array& a) {
   const std::int64_t order = a.shape(-1);
-  if (a.size() == 0 || order != a.shape(-2) || order > kernel::small::max_order) return false;
+  const bool goes_further = a.device().is_gpu() && !is_complex(a.dtype());
+  const int limit = goes_further ? kernel::small::max_real_gpu_order : kernel::small::max_order;
+  if (a.size() == 0 || order != a.shape(-2) || order > limit) return false;
   return a.device().is_gpu() || order <= max_lone_order || a.size() >= 4 * order * order;
 }
 
