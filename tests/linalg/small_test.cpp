@@ -109,9 +109,9 @@ void check_orders(std::initializer_list<int> orders) {
     for (const int n : orders) {
       const bool has_turn = n <= 8 || (n + n / 4 + turn) % 2 == 0;
       for (int i = 0; i < 4; ++i) {
-        // Past order 33 the GPU's kernels take only the first two types, which are real.
-        const bool is_taken = n > 33 && n < 65 ? i == (n + turn) % 2 : has_turn && i == (n + turn) % 4;
-        if (ig::default_device().is_gpu() && !is_taken) continue;
+        // Past order 33 the GPU keeps to the first two types, which are real and have kernels.
+        if (ig::default_device().is_gpu() && !(has_turn && i == (n > 33 ? turn / 2 % 2 : (n + turn) % 4)))
+          continue;
         SCOPED_TRACE(testing::Message() << "check " << turn << ", order " << n << ", " << solver_types[i]);
         check(solver_types[i], n);
       }

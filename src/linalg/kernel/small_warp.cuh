@@ -122,7 +122,8 @@ struct alignas(16) tile {
   template <class Move>
   INGOT_FN void for_each_piece(u32 lane, Move move) {
     constexpr int passes = (Rows * row_pieces + Lanes - 1) / Lanes;
-    INGOT_UNROLL
+    constexpr int unrolled = passes <= 32 ? passes : 8;
+#pragma unroll unrolled
     for (int pass = 0; pass < passes; ++pass) {
       const u32 number = pass * Lanes + lane;
       const int row = number / row_pieces;

@@ -21,6 +21,15 @@ struct vector_of {
   using type [[gnu::vector_size(vector_bytes)]] = Number;
 };
 
+constexpr int cache_line = 64;
+
+/// The element may lie past the array.
+template <class Element>
+INGOT_FN void prefetch(const Element* start, i64 offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<u64>(start) + offset * sizeof(Element)));
+}
+
 /// As many items as a vector has lanes. Lanes past the last item repeat it.
 template <class Element>
 class item_group {
@@ -84,6 +93,11 @@ class item_group {
     const Element* starts[lanes];
     for (int lane = 0; lane < lanes; ++lane) starts[lane] = &a.at<Element>(item_in(lane), 0, 0);
     for (int i = 0; i < m.order; ++i) {
+      // The lanes' jumps from matrix to matrix defeat the hardware's guess at what the next group will read.
+      for (int j = 0; j < m.order; j += cache_line / sizeof(Element)) {
+        INGOT_UNROLL
+        for (const Element* start : starts) prefetch(start, lanes * a.item_stride + i * down + j * across);
+      }
       for (int j = 0; j < (triangle ? i + 1 : m.order); ++j) {
         T entry{};
         INGOT_UNROLL
