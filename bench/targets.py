@@ -140,6 +140,7 @@ TARGETS = [
     cpu_product("complex64", "Product 2048^3 complex64", {"OpenBLAS": 0.95}),
     cpu_product("complex128", "Product 2048^3 complex128", {"OpenBLAS": 0.95}),
     Target("C3.lu", "LU of order 4096, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
+    Target("C3.qr", "Q and R of order 2048, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     Target("C3.cholesky", "Cholesky of order 4096, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     cpu_product("alternating", "Product 512^3 float32, then its square root, in a loop", {"OpenBLAS": 1.0}),
     cpu_product("batch8", "200,000 float32 products of 8x8", {"OpenBLAS": 2.0, "NumPy": 2.0}),

@@ -68,7 +68,7 @@ const cases qr_cases = {
      }},
     {"C3.qr",
      [] {
-       return time_qr(uniform({3072, 3072}, ig::float64));
+       return time_qr(uniform({2048, 2048}, ig::float64));
      }},
     {"shapes.qr.condition_1e6", [] { return time_qr(correlated(64e-6)); }},
     {"shapes.qr.condition_1e12", [] { return time_qr(correlated(64e-12)); }},

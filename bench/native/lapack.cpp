@@ -65,8 +65,21 @@ figure time_svd() {
   });
 }
 
-const cases registered{
-    {"C3.eigh", time_eigh}, {"C3.svd", time_svd}, {"C3.lu", time_lu}, {"C3.cholesky", time_cholesky}};
+figure time_qr() {
+  constexpr int n = 2048;
+  std::vector<double> taus(n);
+  return time_with_scratch(n, [&](double* a, double* scratch, int length) {
+    const int code = LAPACKE_dgeqrf_work(LAPACK_COL_MAJOR, n, n, a, n, taus.data(), scratch, length);
+    return code != 0 ? code
+                     : LAPACKE_dorgqr_work(LAPACK_COL_MAJOR, n, n, n, a, n, taus.data(), scratch, length);
+  });
+}
+
+const cases registered{{"C3.qr", time_qr},
+                       {"C3.eigh", time_eigh},
+                       {"C3.svd", time_svd},
+                       {"C3.lu", time_lu},
+                       {"C3.cholesky", time_cholesky}};
 
 }  // namespace
 
