@@ -1,6 +1,8 @@
 #include "linalg/condition.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "ingot/creation.hpp"
 #include "ingot/eval.hpp"
@@ -8,12 +10,29 @@
 #include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
+#include "linalg/qr/blocks.hpp"
 
 namespace ingot::detail::dense {
 
 array one_norm(const array& a) {
   if (a.size() == 0) return zeros(batch_shape(a), real_type(a.dtype()), a.device());
   return max(sum(abs(a), {.axis = -2}), {.axis = -1});
+}
+
+array unit_scale(const array& a) {
+  // The modulus of a finite complex number may overflow.
+  const array sizes = is_complex(a.dtype()) ? maximum(abs(real(a)), abs(imag(a))) : abs(a);
+  const array largest = max(sizes, {.axis = {-2, -1}, .keepdims = true});
+  const int reach = sizes.dtype() == float32 ? -std::numeric_limits<float>::min_exponent
+                                             : -std::numeric_limits<double>::min_exponent;
+  const array exponent = clip(logb(where(largest > 0, largest, 1)), -reach, reach).astype(int32);
+  return eval(ldexp(where(isfinite(largest), ones_like(largest), std::numeric_limits<double>::quiet_NaN()),
+                    -exponent));
+}
+
+double default_cutoff(const array& a) {
+  const auto [shorter, longer] = std::minmax({a.shape(-2), a.shape(-1)});
+  return qr::epsilon_for(solver_type(a.dtype())) * (static_cast<double>(shorter) + std::sqrt(longer));
 }
 
 array estimate_condition(const array& norm, std::int64_t order, dtype type, const batch_solver& solve,

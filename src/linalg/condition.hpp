@@ -10,6 +10,13 @@ namespace ingot::detail::dense {
 /// The 1-norm of each matrix, which is 0 for an empty one.
 array one_norm(const array& a);
 
+/// For each matrix, the power of 2 that brings its largest entry near 1, or NaN if it is not finite.
+array unit_scale(const array& a);
+
+/// The share of the largest singular value up to which others count as zero. The usual epsilon max(m, n)
+/// would be 1/8 for a million rows of float32.
+double default_cutoff(const array& a);
+
 /// Takes right sides as matrices with the batch's axes, and returns the solutions.
 using batch_solver = std::function<array(const array&)>;
 

@@ -40,6 +40,49 @@ void expect_survives_growth(ig::dtype type, std::int64_t n, std::int64_t columns
 TEST_P(DenseSolve, GrowthThatRefinementMends) { expect_survives_growth(ig::float64, 66, 1); }
 TEST_P(DenseSolve, GrowthThatNeedsQr) { expect_survives_growth(ig::float64, 192, 1); }
 TEST_P(DenseSolve, GrowthUnderManyRightSides) { expect_survives_growth(ig::float64, 192, 40); }
+TEST_P(DenseSolve, OneColumnOfNanHidesNoGrowth) {
+  const ig::array a = placed(wilkinson_growth(100), ig::float64);
+  const ig::array b = placed(gaussian(ig::float64, {100, 40}, 1), ig::float64);
+  b(0, 39) = quiet_nan;
+  const ig::array x = linalg::solve(a, b);
+  EXPECT_TRUE(acceptable(residual_ratio(a, x(ig::slice(), ig::slice(39)), b(ig::slice(), ig::slice(39)))));
+}
+
+TEST_P(DenseSolve, AZeroPivotThatGrowthMadeIsNoError) {
+  const ig::array a = placed(wilkinson_growth(100), ig::float64);
+  a(ig::slice(), 98) = 1;
+  a(99, 99) = 2;
+  const ig::array b = placed(gaussian(ig::float64, {100, 1}, 1), ig::float64);
+  EXPECT_TRUE(acceptable(residual_ratio(a, linalg::solve(a, b), b)));
+}
+
+TEST_P(DenseSolve, EntriesAtTheEndsOfTheRange) {
+  for (const std::int64_t n : {2, 16, 100}) {
+    const ig::array a = ig::eye(n) * 1e308;
+    a(ig::slice(2), ig::slice(2)) = ig::asarray({{1e308, 1e308}, {1e308, -1e308}});
+    EXPECT_TRUE(holds(linalg::solve(a, a(ig::slice(), 0) * (ig::arange(n) == 0))(ig::slice(2)), {0.5, 0.5},
+                      {.epsilons = 8}))
+        << n;
+  }
+  const ig::array tiny = placed((ig::eye(70, ig::float64, ig::cpu) * 1e-3 + 1) * 1e-36, ig::complex64);
+  const ig::array b = ig::sum(tiny, {.axis = 1, .keepdims = true});
+  EXPECT_TRUE(acceptable(residual_ratio(tiny, linalg::solve(tiny, b), b)));
+}
+
+TEST_P(DenseSolve, GrowthIsNotMistakenForIllConditioning) {
+  const ig::array a = placed(wilkinson_growth(60), ig::float32);
+  a(ig::slice(), 59) = 1 + 0.1 * ig::sin(ig::arange(60));
+  EXPECT_LT(linalg::cond(a, {.ord = 1}).item<double>(), 200);
+}
+
+TEST_P(DenseSolve, RankSurvivesHugeEntriesAndManyRows) {
+  EXPECT_EQ(linalg::matrix_rank(ig::full({3, 3}, 1e308)).item<int>(), 1);
+  EXPECT_NEAR(linalg::pinv(ig::full({3, 3}, 0x1p1023))(0, 0).item<double>() * 0x1p1023, 1.0 / 9, 1e-13);
+  const ig::array tall =
+      ig::random::generator(1).normal({1 << 20, 2}, ig::float32) * ig::asarray({1.0F, 0.1F});
+  EXPECT_EQ(linalg::matrix_rank(tall).item<int>(), 2);
+}
+
 TEST_P(DenseSolve, GrowthThatOverflows) {
   for (const std::int64_t columns : {2, 40}) expect_survives_growth(ig::float32, 192, columns);
 }

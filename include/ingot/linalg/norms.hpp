@@ -47,7 +47,7 @@ INGOT_API array cond(const array& a, const cond_options& options = {});
 /// A singular value counts as zero if it is at most atol + rtol times the largest. Each is a number, or an
 /// array that broadcasts to the batch.
 struct rank_options {
-  /// By default, max(m, n) times epsilon.
+  /// By default, min(m, n) + sqrt(max(m, n)) times epsilon, as for lstsq.
   std::optional<operand> rtol{};
   operand atol = 0;
   array* status = nullptr;

@@ -39,7 +39,8 @@ struct inv_options {
 
 INGOT_API array inv(const array& a, const inv_options& options = {});
 
-/// It overflows or underflows only if the result itself does. A singular matrix gives 0 and no error.
+/// The product of the pivots, with no overflow or underflow on the way. A singular matrix gives 0 and no
+/// error.
 INGOT_API array det(const array& a);
 /// A singular matrix gives a sign of 0 and a logarithm of minus infinity.
 INGOT_API slogdet_result slogdet(const array& a);

@@ -16,8 +16,8 @@ inline constexpr i32 inaccurate = -3;
 
 /// Elimination is under suspicion if the rows' largest entries, summed, have grown by more than this.
 inline constexpr int suspect_growth = 8;
-/// Below this order they cannot grow enough to matter.
-inline constexpr int first_order_with_growth = 5;
+/// Even at this order they can overflow.
+inline constexpr int first_order_with_growth = 2;
 
 /// Matrices with strides in elements.
 struct operand {
@@ -110,13 +110,14 @@ struct problem {
       for (int j = 0; j < order; ++j) {
         left = minus_product(left, a.at<T>(item, i, j), x[j * columns]);
         column_sum += magnitude(a.at<T>(item, j, i));
+        finite = finite && is_finite(magnitude(scaled(a.at<T>(item, j, i), R{0.5})));
       }
-      finite = finite && is_finite(given) && is_finite(column_sum);
+      finite = finite && is_finite(given);
       residual += magnitude(left);
       a_norm = larger(a_norm, column_sum);
       x_norm += magnitude(x[i * columns]);
     }
-    return finite && residual != 0 && !(residual / a_norm / x_norm <= limit);
+    return finite && residual != 0 && !(is_finite(a_norm) && residual / a_norm / x_norm <= limit);
   }
 };
 

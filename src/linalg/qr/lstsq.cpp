@@ -1,12 +1,11 @@
 #include "ingot/linalg/lstsq.hpp"
 
-#include <cmath>
-
 #include "core/fail.hpp"
 #include "core/queue.hpp"
 #include "fusion/arguments.hpp"
 #include "ingot/blas.hpp"
 #include "ingot/linalg/spectral.hpp"
+#include "linalg/condition.hpp"
 #include "linalg/qr/blocks.hpp"
 #include "linalg/qr/factors.hpp"
 #include "linalg/status.hpp"
@@ -24,9 +23,7 @@ constexpr std::string_view operation = "lstsq";
 
 double cutoff_for(const array& a, const std::optional<double>& rcond) {
   if (rcond && !(*rcond >= 0)) fail<value_error>(operation, "rcond must be 0 or more, not {}", *rcond);
-  const auto m = static_cast<double>(a.shape(-2));
-  const auto n = static_cast<double>(a.shape(-1));
-  return rcond.value_or(qr::epsilon_for(a.dtype()) * (std::min(m, n) + std::sqrt(std::max(m, n))));
+  return rcond.value_or(default_cutoff(a));
 }
 
 /// Whether every triangle surely has full rank: its condition in the Frobenius norm, which is never less than

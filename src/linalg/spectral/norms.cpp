@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/shape.hpp"
 #include "fusion/arguments.hpp"
+#include "ingot/linalg/qr.hpp"
 #include "ingot/linalg/solve.hpp"
 #include "ingot/matmul.hpp"
 #include "linalg/qr/blocks.hpp"
@@ -79,11 +80,22 @@ measured condition(const array& a, const matrix_order& ord, bool may_wait) {
                                          : least / largest;
     return {where(least == 0, ord.number < 0 ? 0 : inf, ratio), parts.codes};
   }
-  array pivots;
-  const array product =
-      norm_of_entries(scaled, ord) * norm_of_entries(linalg::inv(scaled, {.status = &pivots}), ord);
+  array codes;
+  array inverse = linalg::inv(scaled, {.status = &codes});
+  const array grew = codes == static_cast<int>(linalg::inaccurate);
+  if (may_wait && any(grew).item<bool>()) {
+    array by_qr;
+    const array redone =
+        linalg::qr_factor(scaled).solve(eye(a.shape(-1), a.dtype(), a.device()), {.status = &by_qr});
+    inverse = where(reshape(grew, {-1, 1, 1}), redone, inverse);
+    codes = where(grew, by_qr, codes);
+  }
+  const array product = norm_of_entries(scaled, ord) * norm_of_entries(inverse, ord);
   const array flat_scale = reshape(scale, {-1});
-  return {where(isnan(flat_scale), flat_scale, where(pivots != 0 || isnan(product), inf, product))};
+  const array figures =
+      where(isnan(flat_scale), flat_scale, where(codes > 0 || isnan(product), inf, product));
+  if (may_wait) return {figures};
+  return {figures, minimum(codes, 0)};
 }
 
 /// A tolerance as a number, or as a column with a row for each matrix.
@@ -91,8 +103,7 @@ operand per_matrix(std::string_view operation, const operand& tolerance, const a
   const dtype type = tolerance.is_number() ? tolerance.number().type() : tolerance.values().dtype();
   if (is_complex(type)) fail<type_error>(operation, "a tolerance must be real");
   if (tolerance.is_number()) {
-    if (!(asarray(0, {}, cpu) <= tolerance).item<bool>())
-      fail<value_error>(operation, "a tolerance must be 0 or more");
+    if (!(tolerance.number().real() >= 0)) fail<value_error>(operation, "a tolerance must be 0 or more");
     return tolerance;
   }
   const array& values = tolerance.values();
@@ -105,22 +116,23 @@ operand per_matrix(std::string_view operation, const operand& tolerance, const a
   return reshape(each, {each.size(), 1});
 }
 
-/// An SVD, and which of its values count.
+/// The SVD of the matrices times `scale`, in which no value overflows, and which of its values count.
 struct truncated {
   singular_parts parts;
   array counts;
+  array scale;
 };
 
 truncated truncate(std::string_view operation, const array& a, singular_vectors wanted,
                    const linalg::rank_options& options) {
   require_matrices(operation, a);
-  const double rounding =
-      static_cast<double>(std::max(a.shape(-2), a.shape(-1))) * qr::epsilon_for(solver_type(a.dtype()));
-  const operand rtol = options.rtol ? per_matrix(operation, *options.rtol, a) : rounding;
+  const operand rtol = options.rtol ? per_matrix(operation, *options.rtol, a) : default_cutoff(a);
   const operand atol = per_matrix(operation, options.atol, a);
-  const singular_parts parts =
-      singular_spectrum(operation, solver_batch(a), wanted, options.status == nullptr);
-  return {parts, parts.values > atol + rtol * parts.values(slice(), slice(1))};
+  const array batch = solver_batch(a);
+  const array scale = batch.size() > 0 ? unit_scale(batch)
+                                       : ones({batch.shape(0), 1, 1}, real_type(batch.dtype()), a.device());
+  const singular_parts parts = singular_spectrum(operation, batch * scale, wanted, options.status == nullptr);
+  return {parts, parts.values > atol * squeeze(scale, -1) + rtol * parts.values(slice(), slice(1)), scale};
 }
 
 }  // namespace
@@ -149,16 +161,16 @@ array cond(const array& a, const cond_options& options) {
 }
 
 array matrix_rank(const array& a, const rank_options& options) {
-  const auto [parts, counts] = truncate("matrix_rank", a, singular_vectors::none, options);
+  const auto [parts, counts, scale] = truncate("matrix_rank", a, singular_vectors::none, options);
   return settle("matrix_rank", {count_nonzero(counts, {.axis = -1}), parts.codes}, batch_shape(a),
                 options.status);
 }
 
 array pinv(const array& a, const rank_options& options) {
-  const auto [parts, counts] = truncate("pinv", a, singular_vectors::thin, options);
+  const auto [parts, counts, scale] = truncate("pinv", a, singular_vectors::thin, options);
   const array right = where(expand_dims(counts, -1), parts.vh / expand_dims(parts.values, -1), 0);
   const array inverse = matmul(detail::dense::qr::adjoint_of(right), detail::dense::qr::adjoint_of(parts.u));
-  return settle("pinv", {inverse, parts.codes}, batch_shape(a), options.status);
+  return settle("pinv", {inverse * scale, parts.codes}, batch_shape(a), options.status);
 }
 
 }  // namespace ingot::linalg

@@ -1,7 +1,5 @@
 #include "linalg/spectral/prepare.hpp"
 
-#include <limits>
-
 #include "fusion/arguments.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
@@ -15,17 +13,6 @@
 #include "linalg/status.hpp"
 
 namespace ingot::detail::dense {
-
-array unit_scale(const array& a) {
-  // The modulus of a finite complex number may overflow.
-  const array sizes = is_complex(a.dtype()) ? maximum(abs(real(a)), abs(imag(a))) : abs(a);
-  const array largest = max(sizes, {.axis = {-2, -1}, .keepdims = true});
-  const int reach = sizes.dtype() == float32 ? -std::numeric_limits<float>::min_exponent
-                                             : -std::numeric_limits<double>::min_exponent;
-  const array exponent = clip(logb(where(largest > 0, largest, 1)), -reach, reach).astype(int32);
-  return eval(ldexp(where(isfinite(largest), ones_like(largest), std::numeric_limits<double>::quiet_NaN()),
-                    -exponent));
-}
 
 tamed_matrices::tamed_matrices(const array& a, bool for_array_code) {
   if (for_array_code || a.device().is_gpu()) {

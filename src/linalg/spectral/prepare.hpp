@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "ingot/linalg/spectral.hpp"
+#include "linalg/condition.hpp"
 #include "linalg/spectral/parts.hpp"
 
 namespace ingot::detail::dense {
@@ -32,9 +33,6 @@ class tamed_matrices {
   array finite_;
   array matrices_;
 };
-
-/// For each matrix, the power of 2 that brings its largest entry near 1, or NaN if it is not finite.
-array unit_scale(const array& a);
 
 /// The upper triangles, with real diagonals.
 array hermitian_upper(const array& a);
