@@ -1,5 +1,6 @@
 #include "linalg/factor/guard.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cfloat>
 
@@ -23,8 +24,8 @@ namespace {
 /// Past this many right sides, all the residuals would cost about as much as the solve.
 constexpr std::int64_t max_checked_columns = 32;
 
-/// In units of epsilon |a| |x|. LAPACK's tests allow 30, but plain rounding grows with the order.
-double residual_limit(std::int64_t order) { return std::max(20.0, static_cast<double>(order) / 32); }
+/// In units of epsilon |a| |x|. LAPACK's tests allow 30, which plain rounding nears at large orders.
+double residual_limit(std::int64_t order) { return std::clamp(static_cast<double>(order) / 32, 20.0, 28.0); }
 
 array column_norms(const array& x) { return sum(abs(x), {.axis = -2, .keepdims = true}); }
 

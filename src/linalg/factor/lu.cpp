@@ -1,6 +1,7 @@
 #include "linalg/factor/lu.hpp"
 
-#include "blas/routine/call.hpp"
+#include <limits>
+
 #include "fusion/arguments.hpp"
 #include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
@@ -8,6 +9,8 @@
 #include "ingot/eval.hpp"
 #include "ingot/linalg/factor.hpp"
 #include "ingot/manipulation.hpp"
+#include "ingot/math.hpp"
+#include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/backend.hpp"
@@ -37,16 +40,6 @@ lu_parts parts_for(const array& packed) {
           empty({count}, int32, where)};
 }
 
-void let_nan_flow(const lu_parts& parts) {
-  const array& a = parts.packed;
-  visit_blas_type(a.dtype(), [&]<class T>() {
-    step call("NaN under zero pivots", a.device());
-    call.for_each(a.shape(0), kernel::dense::nan_before_zero<T>{
-                                  call.write<T>(a), call.write<kernel::i32>(parts.codes), a.strides()[0],
-                                  a.strides()[1], a.strides()[2], static_cast<int>(a.shape(1))});
-  });
-}
-
 /// Calls eliminate(exchanges, codes), which factors `packed` in place as LAPACK does.
 template <class Index, class Eliminate>
 lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
@@ -57,7 +50,6 @@ lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
   lu_parts parts = parts_for(packed);
   const array exchanges = empty({count, steps}, dtype_of<Index>, where);
   eliminate(exchanges, parts.codes);
-  let_nan_flow(parts);
 
   step call("order of rows", where);
   call.for_each(count * rows,
@@ -71,8 +63,14 @@ lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
 template <class Index>
 lu_parts factor_by_library(const array& a, dtype type, bool overwrite) {
   const array packed = matrix_transpose(working_copy(matrix_transpose(a), type, overwrite));
-  return factor_in_place<Index>(packed, [&](const array& exchanges, const array& codes) {
+  const array has_nan = any(isnan(packed), {.axis = {-2, -1}});
+  return factor_in_place<Index>(packed, [&](const array& exchanges, array codes) {
     library_on(a.device()).factors().getrf(packed, exchanges, codes);
+    // A library's search for a pivot may pass over NaN for a zero, and cuSOLVER's then loses the NaN.
+    array pivots = diagonal(packed);
+    pivots.assign(
+        where(expand_dims(has_nan, -1) && pivots == 0, std::numeric_limits<double>::quiet_NaN(), pivots));
+    codes.assign(where(has_nan, 0, codes));
   });
 }
 

@@ -34,33 +34,6 @@ struct order_of_exchanges {
   }
 };
 
-/// A search for a pivot may pass over NaN for a zero, as cuSOLVER's does. Such a matrix is not known to be
-/// singular, so its pivot becomes NaN and its code is dropped.
-template <class T>
-struct nan_before_zero {
-  static constexpr const char* source = "linalg/kernel/factor_pivots.hpp";
-
-  T* packed;
-  i32* codes;
-  i64 item_stride;
-  i64 row_stride;
-  i64 column_stride;
-  i32 rows;
-
-  INGOT_FN void operator()(i64 item) const {
-    const i32 k = codes[item] - 1;
-    if (k < 0) return;
-    T* const column = packed + item * item_stride + k * column_stride;
-    for (i32 i = k; i < rows; ++i) {
-      const T entry = column[i * row_stride];
-      if (!is_nan(op::real(entry)) && !is_nan(op::imag(entry))) continue;
-      column[k * row_stride] = entry;
-      codes[item] = 0;
-      return;
-    }
-  }
-};
-
 /// The product of each item's terms. It is kept in double precision as a fraction and a power of two, so
 /// nothing overflows on the way. Either `product` is null, or the other two results are.
 template <class T, class Real>
