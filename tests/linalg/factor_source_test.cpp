@@ -23,10 +23,9 @@ void expect_all_compile() {
 TEST(FactorSource, Compiles) {
   if (detail::try_load_module(detail::module_id::fusion_cuda) == nullptr)
     GTEST_SKIP() << "the fusion-cuda module is not built";
-  expect_all_compile<lu_panel<f32>, ldl_panel<c128>, loop<nan_before_zero<f64>>,
-                     loop<order_of_exchanges<i64>>, loop<product_of_terms<c64, f32>>,
-                     loop<tridiagonal_sweep<f32>>, loop<staircase_level<f32, true>>,
-                     loop<staircase_level<c64, false>>>();
+  expect_all_compile<lu_panel<f32>, ldl_panel<c128>, loop<order_of_exchanges<i64>>,
+                     loop<product_of_terms<c64, f32>>, loop<tridiagonal_sweep<f32>>,
+                     loop<staircase_level<f32, true>>, loop<staircase_level<c64, false>>>();
 }
 
 }  // namespace

@@ -33,24 +33,12 @@ INGOT_FN T conjugate_if(bool conjugated, T x) {
   return x;
 }
 
-template <class T>
-INGOT_FN void add_product(T& sum, T a, T b) {
-  if constexpr (is_complex<T>) {
-    sum.re = libm::fma(-a.im, b.im, libm::fma(a.re, b.re, sum.re));
-    sum.im = libm::fma(a.im, b.re, libm::fma(a.re, b.im, sum.im));
-  } else if constexpr (is_float<T>) {
-    sum = libm::fma(a, b, sum);
-  } else {
-    sum += a * b;
-  }
-}
-
 template <class T, int Rows, int Columns>
 INGOT_FN void add_outer_product(T (&sums)[Rows][Columns], const T (&a)[Rows], const T (&b)[Columns]) {
   INGOT_UNROLL
   for (int i = 0; i < Rows; ++i) {
     INGOT_UNROLL
-    for (int j = 0; j < Columns; ++j) add_product(sums[i][j], a[i], b[j]);
+    for (int j = 0; j < Columns; ++j) sums[i][j] = op::multiply_add(a[i], b[j], sums[i][j]);
   }
 }
 

@@ -22,6 +22,19 @@ INGOT_FN complex<T> multiply(complex<T> a, complex<T> b) {
   return {a.re * b.re + cross, a.re * b.im + a.im * b.re};
 }
 
+/// sum + a b, with fused steps whatever the math mode, as in any BLAS.
+template <class T>
+INGOT_FN T multiply_add(T a, T b, T sum) {
+  if constexpr (is_complex<T>) {
+    return {libm::fma(-a.im, b.im, libm::fma(a.re, b.re, sum.re)),
+            libm::fma(a.im, b.re, libm::fma(a.re, b.im, sum.im))};
+  } else if constexpr (is_float<T>) {
+    return libm::fma(a, b, sum);
+  } else {
+    return add(sum, multiply(a, b));
+  }
+}
+
 /// Smith's method, which squares nothing and so overflows only near the result's own limit.
 template <class T>
 INGOT_FN complex<T> divide(complex<T> a, complex<T> b) {

@@ -41,17 +41,6 @@ INGOT_FN u32 magnitude_bits(T x) {
   }
 }
 
-/// c - a b.
-template <class T>
-INGOT_FN T less_product(T c, T a, T b) {
-  if constexpr (is_complex<T>) {
-    return {libm::fma(a.im, b.im, libm::fma(-a.re, b.re, c.re)),
-            libm::fma(-a.im, b.re, libm::fma(-a.re, b.im, c.im))};
-  } else {
-    return libm::fma(-a, b, c);
-  }
-}
-
 template <class T>
 struct leaf_elimination : leaf {
   static constexpr int threads = leaf_threads;
@@ -185,7 +174,8 @@ struct leaf_elimination : leaf {
       INGOT_UNROLL
       for (int i = 1; i < width; ++i) {
         INGOT_UNROLL
-        for (int r = 0; r < held; ++r) row[r].at[i - 1] = less_product(row[r].at[i], factor[r], pivot_row[i]);
+        for (int r = 0; r < held; ++r)
+          row[r].at[i - 1] = op::multiply_add(op::negative(factor[r]), pivot_row[i], row[r].at[i]);
       }
       INGOT_UNROLL
       for (int r = 0; r < held; ++r) row[r].at[width - 1] = last[r];

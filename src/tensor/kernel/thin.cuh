@@ -56,19 +56,6 @@ INGOT_FN void await_copy_groups() {
   __syncthreads();
 }
 
-template <bool ConjugateB, class T>
-INGOT_FN T multiply_add(T a, T b, T sum) {
-  if constexpr (is_complex<T>) {
-    if (ConjugateB) b.im = -b.im;
-    return {libm::fma(-a.im, b.im, libm::fma(a.re, b.re, sum.re)),
-            libm::fma(a.im, b.re, libm::fma(a.re, b.im, sum.im))};
-  } else if constexpr (is_float<T>) {
-    return libm::fma(a, b, sum);
-  } else {
-    return op::add(sum, op::multiply(a, b));
-  }
-}
-
 /// A tile has `Columns` columns, and a stage `Depth` steps. a is read `Width` elements at a time, along its
 /// depth or along its rows.
 template <class T, int Columns, int Depth, int Stages, bool AlongDepth, int Width, bool ConjugateB>
@@ -178,7 +165,8 @@ struct thin_product : thin_arguments {
       for (int v = 0; v < vector; ++v) {
         INGOT_UNROLL
         for (int i = 0; i < own_rows; ++i)
-          sums[i][j] = multiply_add<ConjugateB>(of_a[i][v], of_b.at[v], sums[i][j]);
+          sums[i][j] =
+              op::multiply_add(of_a[i][v], ConjugateB ? op::conj(of_b.at[v]) : of_b.at[v], sums[i][j]);
       }
     }
   }
@@ -224,7 +212,7 @@ struct thin_product : thin_arguments {
     const T old_scale = beta.get<T>();
     if (!convert<bool>(old_scale)) return for_each_output(at, tile, [](T* to, T value) { write(to, value); });
     for_each_output(at, tile,
-                    [&](T* to, T value) { write(to, multiply_add<false>(old_scale, read<T>(to), value)); });
+                    [&](T* to, T value) { write(to, op::multiply_add(old_scale, read<T>(to), value)); });
   }
 
   INGOT_FN void operator()() const {

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "blas/cpu/block_kernels.hpp"
+#include "fusion/cpu/simd/vector.hpp"
 #include "fusion/kernel/base.hpp"
 
 // Each kernel keeps a tile of c in registers. A row of it is one vector or two, and the second starts as far
@@ -11,28 +12,25 @@ namespace {
 using namespace kernel;
 
 #if defined(__AVX512F__)
-constexpr int vector_bytes = 64;
 constexpr int tile_rows = 8;
 #elif defined(__AVX2__)
-constexpr int vector_bytes = 32;
 constexpr int tile_rows = 6;
 #else
-constexpr int vector_bytes = 16;
 constexpr int tile_rows = 4;
 #endif
 /// Wider vectors cost a short dot product more to fold than they save.
 constexpr int dot_bytes = vector_bytes < 32 ? vector_bytes : 32;
 
 template <class T, int Lanes>
-struct vector_of {
+struct lanes_of {
   using type [[gnu::vector_size(Lanes * sizeof(T))]] = T;
 };
 template <class T>
-struct vector_of<T, 1> {
+struct lanes_of<T, 1> {
   using type = T;
 };
 template <class T, int Lanes>
-using vector = typename vector_of<T, Lanes>::type;
+using vector = typename lanes_of<T, Lanes>::type;
 
 template <class Vector>
 INGOT_FN Vector load(const void* from) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fusion/cpu/simd/loop.hpp"
+#include "fusion/cpu/simd/vector.hpp"
 #ifdef __AVX512F__
 #include "fusion/cpu/simd/erf_pieces.hpp"
 #endif
@@ -15,15 +16,12 @@ struct vector_math {};
 #ifdef __x86_64__
 
 #if defined(__AVX512F__)
-inline constexpr int vector_bytes = 64;
 #define INGOT_FLOAT_PREFIX "_ZGVeN16"
 #define INGOT_DOUBLE_PREFIX "_ZGVeN8"
 #elif defined(__AVX2__)
-inline constexpr int vector_bytes = 32;
 #define INGOT_FLOAT_PREFIX "_ZGVdN8"
 #define INGOT_DOUBLE_PREFIX "_ZGVdN4"
 #else
-inline constexpr int vector_bytes = 16;
 #define INGOT_FLOAT_PREFIX "_ZGVbN4"
 #define INGOT_DOUBLE_PREFIX "_ZGVbN2"
 #endif

@@ -1,3 +1,4 @@
+#include "fusion/cpu/simd/vector.hpp"
 #include "linalg/jacobi/cpu_kernels.hpp"
 #include "linalg/kernel/spectra_solve.hpp"
 
@@ -6,19 +7,6 @@ namespace {
 
 using namespace kernel;
 using namespace kernel::spectra;
-
-#if defined(__AVX512F__)
-constexpr int vector_bytes = 64;
-#elif defined(__AVX2__)
-constexpr int vector_bytes = 32;
-#else
-constexpr int vector_bytes = 16;
-#endif
-
-template <class T>
-struct vector_of {
-  using type [[gnu::vector_size(vector_bytes)]] = T;
-};
 
 /// One thread, with a matrix in each lane of a vector.
 template <class Scalar>

@@ -1,3 +1,4 @@
+#include "fusion/cpu/simd/vector.hpp"
 #include "linalg/kernel/small_matrix.hpp"
 #include "linalg/small/cpu_kernels.hpp"
 
@@ -7,19 +8,6 @@ namespace {
 
 using namespace kernel;
 using namespace kernel::small;
-
-#if defined(__AVX512F__)
-constexpr int vector_bytes = 64;
-#elif defined(__AVX2__)
-constexpr int vector_bytes = 32;
-#else
-constexpr int vector_bytes = 16;
-#endif
-
-template <class Number>
-struct vector_of {
-  using type [[gnu::vector_size(vector_bytes)]] = Number;
-};
 
 constexpr int cache_line = 64;
 
