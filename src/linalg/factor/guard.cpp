@@ -72,13 +72,14 @@ array picked(const array& x, const dims& batch, const array& items) {
   return take(own, take(owners, items), {.axis = 0});
 }
 
-/// The codes, with `inaccurate` for each zero pivot that great growth may have made out of a number.
+/// The codes, with `inaccurate` for each zero pivot that great growth or overflow may have made out of a
+/// number.
 array without_doubtful_pivots(const solved_systems& systems) {
   const array items = flatnonzero(systems.codes > 0);
   if (items.size() == 0) return systems.codes;
   const array a = picked(systems.a, systems.codes.shape(), items);
   const auto largest = [](const array& x) { return max(abs(x), {.axis = {-2, -1}}); };
-  const array grew = largest(linalg::lu_factor(a).u()) / largest(a) > 16 * a.shape(-1);
+  const array grew = !(largest(linalg::lu_factor(a).u()) / (16 * a.shape(-1)) <= largest(a));
   const array codes = systems.codes.copy();
   put(codes, items, where(grew, static_cast<int>(linalg::inaccurate), take(codes, items)));
   return codes;
