@@ -83,7 +83,7 @@ TEST_P(UnpivotedSolve, EveryLayoutAndPadding) {
     for (const std::int64_t n : {1024, 1025}) {
       const ig::array a = placed(gaussian(type, {n, n}, 5), type);
       const ig::array b = placed(gaussian(type, {n, 3}, 6), type);
-      for (const ig::array& view : {a, ig::transpose(a), ig::flip(a)}) {
+      for (const ig::array& view : {a, ig::transpose(a), ig::flip(a), ig::expand_dims(a)}) {
         const work_meter meter;
         const ig::array x = la::solve(view, b);
         EXPECT_LT(meter.launches(), 60) << "it fell back to pivoting";

@@ -2,6 +2,7 @@
 
 #include <cfloat>
 
+#include "blas/routine/arguments.hpp"
 #include "core/shape.hpp"
 #include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
@@ -114,9 +115,15 @@ class mixed_factors {
 
 std::optional<array> solve_without_pivoting(const array& a, const array& b) {
   const std::int64_t order = a.shape(-1);
-  if (!a.device().is_gpu() || real_type(a.dtype()) != float64 || order < least_order || b.ndim() != 2 ||
-      b.shape(1) == 0 || b.shape(1) > most_right_sides || current_queue(a.device()).recording != nullptr) {
+  if (!a.device().is_gpu() || real_type(a.dtype()) != float64 || order < least_order || b.size() == 0 ||
+      matrix_count(b) > 1 || b.shape(-1) > most_right_sides ||
+      current_queue(a.device()).recording != nullptr) {
     return std::nullopt;
+  }
+  if (b.ndim() > 2) {
+    const std::optional<array> x =
+        solve_without_pivoting(reshape(a, {order, order}), reshape(b, {order, b.shape(-1)}));
+    return x ? std::optional(reshape(*x, b.shape())) : std::nullopt;
   }
   const mixed_factors factors(eval(a));
   array x = factors.solve(b);
