@@ -16,6 +16,7 @@
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/condition.hpp"
+#include "linalg/qr/blocks.hpp"
 #include "linalg/status.hpp"
 
 namespace ingot::detail::dense {
@@ -40,7 +41,7 @@ double headroom(std::int64_t order) { return 2 * static_cast<double>(std::bit_ce
 array has_large_residual(const solved_systems& systems, const array& norm) {
   const std::int64_t order = systems.a.shape(-1);
   const bool single = real_type(systems.a.dtype()) == float32;
-  const double allowed = residual_limit(order) * (single ? FLT_EPSILON : DBL_EPSILON);
+  const double allowed = residual_limit(order) * qr::epsilon_for(systems.a.dtype());
   // What underflow may cost, in x and then in the products.
   const double floor = static_cast<double>(order) * (single ? FLT_MIN : DBL_MIN);
   const array bound =
