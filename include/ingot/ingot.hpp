@@ -29,6 +29,7 @@
 #include "ingot/selection.hpp"
 #include "ingot/sets.hpp"
 #include "ingot/sort.hpp"
+#include "ingot/sparse.hpp"
 #include "ingot/stream.hpp"
 #include "ingot/subscript.hpp"
 #include "ingot/tensor.hpp"

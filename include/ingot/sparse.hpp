@@ -1,0 +1,4 @@
+#pragma once
+
+#include "ingot/sparse/matrix.hpp"
+#include "ingot/sparse/ordering.hpp"

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "fusion/kernel/base.hpp"
+#include "ingot/sparse/matrix.hpp"
+#include "sparse/memo.hpp"
+
+// The form that every operation works on. Its arrays are contiguous, and are never written once it is made.
+namespace ingot::detail::sparse {
+
+/// Where a matrix has entries. Each row's columns ascend, and none repeats.
+struct pattern {
+  std::int64_t rows;
+  std::int64_t cols;
+  /// rows + 1 positions in `columns`. Both have the type that index_type_for() gives.
+  array offsets;
+  array columns;
+  memo derived{};
+};
+
+/// int32 if it holds every index and offset, else int64.
+constexpr dtype index_type_for(std::int64_t rows, std::int64_t cols, std::int64_t entries) {
+  return rows < INT32_MAX && cols < INT32_MAX && entries < INT32_MAX ? int32 : int64;
+}
+
+/// Takes the arrays unchecked, and converts them only if their type is not the right one.
+INGOT_API std::shared_ptr<const pattern> make_pattern(std::int64_t rows, std::int64_t cols, array offsets,
+                                                      array columns);
+
+struct csr {
+  std::shared_ptr<const pattern> places;
+  array values;
+  /// What was worked out from these values.
+  std::shared_ptr<const memo> derived = std::make_shared<memo>();
+
+  std::int64_t rows() const { return places->rows; }
+  std::int64_t cols() const { return places->cols; }
+  std::int64_t entries() const { return values.size(); }
+  const array& offsets() const { return places->offsets; }
+  const array& columns() const { return places->columns; }
+  dtype type() const { return values.dtype(); }
+  device where() const { return values.device(); }
+};
+
+/// Free for a matrix in CSR format. Another is converted once, and the result is kept.
+INGOT_API csr csr_of(const ingot::sparse::matrix& a);
+INGOT_API ingot::sparse::matrix matrix_of(csr a);
+
+/// The transpose, made once and kept. Other values on the same pattern cost only a gather.
+INGOT_API csr transposed(const csr& a);
+
+/// Calls function(Index()) with the kernels' type for the pattern's indices.
+template <class Function>
+auto with_index(const pattern& places, Function function) {
+  return places.offsets.dtype() == int32 ? function(kernel::i32()) : function(kernel::i64());
+}
+
+/// Calls function(T()) with the kernels' type for one of the four element types.
+template <class Function>
+auto with_value(dtype type, Function function) {
+  switch (type) {
+    case float32: return function(kernel::f32());
+    case float64: return function(kernel::f64());
+    case complex64: return function(kernel::c64());
+    default: return function(kernel::c128());
+  }
+}
+
+}  // namespace ingot::detail::sparse
