@@ -1,4 +1,6 @@
 #pragma once
 
+#include "ingot/sparse/direct.hpp"
 #include "ingot/sparse/matrix.hpp"
 #include "ingot/sparse/ordering.hpp"
+#include "ingot/sparse/solve.hpp"

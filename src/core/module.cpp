@@ -35,6 +35,9 @@ constexpr std::array known_modules = {
     known_module{"blas-hopper", "CUTLASS (scripts/setup cutlass) and the CUDA 13 toolkit"},
     known_module{"linalg-cpu", "OpenBLAS and LAPACKE (the packages libopenblas-dev and liblapacke-dev)"},
     known_module{"linalg-cuda", "cuSOLVER from the CUDA 13 toolkit"},
+    known_module{"direct-suitesparse", "SuiteSparse (the package libsuitesparse-dev)"},
+    known_module{"direct-mumps", "sequential MUMPS (the package libmumps-seq-dev)"},
+    known_module{"direct-cuda", "cuDSS (scripts/setup cudss) and the CUDA 13 toolkit"},
     known_module{"random-curand", "cuRAND from the CUDA 13 toolkit"},
     known_module{"sort-cpu", "Highway (the package libhwy-dev)"},
 };

@@ -17,6 +17,9 @@ enum class module_id : std::uint8_t {
   blas_hopper,
   linalg_cpu,
   linalg_cuda,
+  direct_suitesparse,
+  direct_mumps,
+  direct_cuda,
   random_curand,
   sort_cpu
 };
