@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ingot/sparse/build.hpp"
 #include "ingot/sparse/direct.hpp"
 #include "ingot/sparse/matrix.hpp"
 #include "ingot/sparse/ordering.hpp"

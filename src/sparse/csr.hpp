@@ -50,6 +50,23 @@ INGOT_API ingot::sparse::matrix matrix_of(csr a);
 
 /// The transpose, made once and kept. Other values on the same pattern cost only a gather.
 INGOT_API csr transposed(const csr& a);
+/// The complex conjugate, and the values in another type. Each is made once and kept.
+INGOT_API csr conjugated(const csr& a);
+INGOT_API csr converted(const csr& a, dtype type);
+
+/// The row of each entry, in the pattern's index type.
+INGOT_API array entry_rows(const pattern& places);
+
+/// From vectors of one length on one device, in any order. The indices are int32 or int64, and in range; the
+/// values have one of the four types. Repeats add. The result may share the arrays.
+INGOT_API csr assemble(std::int64_t rows, std::int64_t cols, const array& row, const array& column,
+                       const array& values);
+
+/// The element type of a matrix made from values of this type.
+constexpr dtype value_type_for(dtype type) {
+  if (type >= float32) return type;
+  return type >= float16 ? float32 : float64;
+}
 
 /// Calls function(Index()) with the kernels' type for the pattern's indices.
 template <class Function>

@@ -44,4 +44,17 @@ class INGOT_API matrix {
   std::shared_ptr<const detail::sparse::storage> storage_;
 };
 
+/// A CSR matrix gives a CSC one with the same arrays, and the reverse.
+INGOT_API matrix transpose(const matrix& a);
+INGOT_API matrix conj(const matrix& a);
+/// The conjugate transpose.
+INGOT_API matrix adjoint(const matrix& a);
+
 }  // namespace ingot::sparse
+
+namespace ingot {
+
+using sparse::conj;
+using sparse::transpose;
+
+}  // namespace ingot
