@@ -2,6 +2,7 @@
 
 #include "ingot/sparse/build.hpp"
 #include "ingot/sparse/direct.hpp"
+#include "ingot/sparse/file.hpp"
 #include "ingot/sparse/matrix.hpp"
 #include "ingot/sparse/ordering.hpp"
 #include "ingot/sparse/solve.hpp"

@@ -19,6 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 using piece_list = std::initializer_list<std::string_view>;
 
+/// How much is written between two hints to the disk.
+constexpr std::size_t step = std::size_t{8} << 20;
 constexpr mode_t permission_bits = 0777;
 constexpr mode_t new_file_mode = 0666;  // less the umask
 
@@ -45,8 +47,9 @@ class descriptor {
   int number_;
 };
 
+using content = std::function<void(const descriptor&)>;
+
 void write_pieces(const descriptor& file, piece_list pieces, durability level) {
-  constexpr std::size_t step = std::size_t{8} << 20;
   std::size_t total = 0;
   for (const std::string_view piece : pieces) total += piece.size();
   // Only a hint: a large file is written much faster into blocks that were reserved all at once.
@@ -100,13 +103,13 @@ void sync_folder(const fs::path& folder) {
   if (number >= 0) ::fsync(descriptor(number).get());
 }
 
-void replace_file(const fs::path& target, const struct stat* old, piece_list pieces, durability level) {
+void replace_file(const fs::path& target, const struct stat* old, const content& fill, durability level) {
   fs::path temporary;
   descriptor file =
       create_unique(target.parent_path(), old != nullptr ? S_IRUSR | S_IWUSR : new_file_mode, temporary);
   try {
     if (old != nullptr) copy_permissions(file, *old);
-    write_pieces(file, pieces, level);
+    fill(file);
     if (level == durability::user_data) check(::fsync(file.get()));
     file.close();
     fs::rename(temporary, target);
@@ -117,32 +120,71 @@ void replace_file(const fs::path& target, const struct stat* old, piece_list pie
   if (level == durability::user_data) sync_folder(target.parent_path());
 }
 
-void write_path(const fs::path& path, piece_list pieces, durability level) {
+void write_path(const fs::path& path, const content& fill, durability level) {
   struct stat old {};
   if (::stat(path.c_str(), &old) != 0) {
     if (errno != ENOENT || path.empty()) throw_code(errno);
-    replace_file(follow_links(path), nullptr, pieces, level);
+    replace_file(follow_links(path), nullptr, fill, level);
   } else if (S_ISREG(old.st_mode)) {
     // A rename asks only the folder's permission, and would replace a write-protected file.
     if (level == durability::user_data) check(::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS));
-    replace_file(follow_links(path), &old, pieces, level);
+    replace_file(follow_links(path), &old, fill, level);
   } else {
     // A pipe or a device has no content to keep, and a rename would destroy it. A folder fails to open.
     descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
-    write_pieces(file, pieces, level);
+    fill(file);
     file.close();
+  }
+}
+
+void check_path(const fs::path& path) {
+  struct stat old {};
+  if (::stat(path.c_str(), &old) == 0) {
+    if (S_ISDIR(old.st_mode)) throw_code(EISDIR);
+    check(::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS));
+    if (!S_ISREG(old.st_mode)) return;
+  } else if (errno != ENOENT || path.empty()) {
+    throw_code(errno);
+  }
+  fs::path trial;
+  create_unique(follow_links(path).parent_path(), new_file_mode, trial);
+  ::unlink(trial.c_str());
+}
+
+void as_file_error(std::string_view operation, const fs::path& path, const std::function<void()>& action) {
+  if (path.native().find('\0') != std::string::npos) fail<file_error>(operation, "the path holds a NUL byte");
+  try {
+    action();
+  } catch (const std::system_error& failure) {
+    fail<file_error>(operation, "cannot write '{}': {}", path.native(), failure.code().message());
   }
 }
 
 }  // namespace
 
 void write_by_rename(std::string_view operation, const fs::path& path, piece_list pieces, durability level) {
-  if (path.native().find('\0') != std::string::npos) fail<file_error>(operation, "the path holds a NUL byte");
-  try {
-    write_path(path, pieces, level);
-  } catch (const std::system_error& failure) {
-    fail<file_error>(operation, "cannot write '{}': {}", path.native(), failure.code().message());
-  }
+  const auto fill = [&](const descriptor& file) { write_pieces(file, pieces, level); };
+  as_file_error(operation, path, [&] { write_path(path, fill, level); });
+}
+
+void stream_by_rename(std::string_view operation, const fs::path& path,
+                      const std::function<void(const piece_sink&)>& produce, durability level) {
+  const auto fill = [&](const descriptor& file) {
+    std::size_t waiting = 0;
+    produce([&](std::string_view piece) {
+      write_pieces(file, {piece}, level);
+      waiting += piece.size();
+      if (level == durability::user_data && waiting >= step) {
+        ::sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+        waiting = 0;
+      }
+    });
+  };
+  as_file_error(operation, path, [&] { write_path(path, fill, level); });
+}
+
+void check_writable(std::string_view operation, const fs::path& path) {
+  as_file_error(operation, path, [&] { check_path(path); });
 }
 
 }  // namespace ingot::detail

@@ -20,6 +20,10 @@ class input_file {
   const std::string& source() const { return source_; }
   std::int64_t size() const { return size_; }
 
+  int descriptor() const { return descriptor_; }
+  /// Leaves the descriptor open, for a library that has taken it over.
+  void release() { descriptor_ = -1; }
+
   /// Fills all of `destination`.
   void read(std::int64_t offset, std::span<char> destination) const;
   /// `count` bytes, or fewer where the file ends.
