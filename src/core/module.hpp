@@ -20,6 +20,7 @@ enum class module_id : std::uint8_t {
   direct_suitesparse,
   direct_mumps,
   direct_cuda,
+  order_cpu,
   random_curand,
   sort_cpu
 };

@@ -1,1 +1,15 @@
-# Orderings of the unknowns, which run on the host.
+target_sources(ingot PRIVATE order.cpp)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_path(CAMD_INCLUDE_DIR camd.h PATH_SUFFIXES suitesparse)
+find_library(CAMD_LIBRARY camd)
+find_path(METIS_INCLUDE_DIR metis.h)
+find_library(METIS_LIBRARY metis)
+if(NOT (CAMD_INCLUDE_DIR AND CAMD_LIBRARY AND METIS_INCLUDE_DIR AND METIS_LIBRARY))
+  message(WARNING "SuiteSparse or METIS was not found, so sparse direct solvers will have no orderings")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS cpu/*.cpp)
+ingot_add_module(order-cpu SOURCES ${sources} LIBRARIES ${CAMD_LIBRARY} ${METIS_LIBRARY} OpenMP::OpenMP_CXX)
+target_include_directories(ingot-order-cpu SYSTEM PRIVATE ${CAMD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
