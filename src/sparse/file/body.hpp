@@ -8,12 +8,11 @@
 // The entries of an open file, on the CPU, with those that its symmetry implies.
 namespace ingot::detail::sparse {
 
-/// CSR arrays in which each row's columns ascend. Entries at one place keep the file's order.
+/// CSR arrays in which each row's columns ascend, and none repeats.
 struct listed_rows {
   array offsets;
   array columns;
   array values;
-  bool has_repeats = false;
   /// Whether a file with a symmetry listed entries on both sides of the diagonal.
   bool in_both_triangles = false;
 };

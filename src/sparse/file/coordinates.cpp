@@ -9,6 +9,7 @@
 
 #include "parallel/threads.hpp"
 #include "sparse/csr.hpp"
+#include "sparse/file/band_rows.hpp"
 #include "sparse/file/block_store.hpp"
 #include "sparse/file/body.hpp"
 #include "sparse/file/scan.hpp"
@@ -18,29 +19,6 @@ namespace {
 
 constexpr int band_bits = 8;
 constexpr std::size_t bands = std::size_t{1} << band_bits;
-
-/// Puts rows in order of column, stably. Most files need none of it.
-template <class Index, class Value>
-class column_sorter {
- public:
-  /// Returns whether a column repeats.
-  bool sort(std::span<Index> columns, Value* values) {
-    if (std::ranges::adjacent_find(columns, std::greater_equal()) == columns.end()) return false;
-    order_.clear();
-    for (const Index column : columns) order_.emplace_back(column, static_cast<Index>(order_.size()));
-    std::sort(order_.begin(), order_.end());
-    unsorted_.assign(values, values + columns.size());
-    for (std::size_t at = 0; at < columns.size(); ++at) {
-      columns[at] = order_[at].first;
-      values[at] = unsorted_[static_cast<std::size_t>(order_[at].second)];
-    }
-    return std::ranges::adjacent_find(columns) != columns.end();
-  }
-
- private:
-  std::vector<std::pair<Index, Index>> order_;
-  std::vector<Value> unsorted_;
-};
 
 template <class Index, class Value>
 class row_sorter {
@@ -67,7 +45,7 @@ class row_sorter {
     std::inclusive_scan(next.begin(), next.end(), ends.begin());
     std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
 
-    const std::span<triplet> grouped = triplets_.add(block.entries_before, ends.back());
+    const std::span<placed> grouped = triplets_.add(block.entries_before, ends.back());
     for (const file_entry& entry : block.entries) {
       const auto row = static_cast<Index>(entry.row);
       const auto col = static_cast<Index>(entry.col);
@@ -78,69 +56,60 @@ class row_sorter {
   }
 
   listed_rows finish() const {
+    const std::int64_t size = triplets_.size();
     listed_rows out{.offsets = empty({header_.rows + 1}, dtype_of<Index>, cpu),
-                    .columns = empty({triplets_.size()}, dtype_of<Index>, cpu),
-                    .values = empty({triplets_.size()}, dtype_of<Value>, cpu),
+                    .columns = empty({size}, dtype_of<Index>, cpu),
+                    .values = empty({size}, dtype_of<Value>, cpu),
                     .in_both_triangles = above_ && below_};
     auto* const offsets = static_cast<Index*>(host_bytes(out.offsets));
     auto* const columns = static_cast<Index*>(host_bytes(out.columns));
     auto* const values = static_cast<Value*>(host_bytes(out.values));
-    std::vector<grouped_block> blocks;
-    for (const auto& [position, grouped] : triplets_.blocks()) {
-      blocks.push_back({grouped.data(), band_ends_.blocks().at(position).data()});
-    }
-
     offsets[0] = 0;
-    std::atomic<bool> repeats = false;
-    // The end of each row counts its entries, then points at its start, and moves on as they arrive.
-    Index* const ends = offsets + 1;
-    const auto spread = [&](std::int64_t band) {
-      const std::int64_t first = band << shift_;
-      const std::int64_t end = std::min(header_.rows, (band + 1) << shift_);
-      std::fill(ends + first, ends + end, 0);
-      Index before = 0;
-      for (const grouped_block& block : blocks) {
-        before += static_cast<Index>(block.start(band));
-        for (const triplet& item : block.in(band)) ++ends[item.row];
+
+    std::array<Index, bands> starts{};
+    std::array<Index, bands> sizes{};
+    each_band([&](std::size_t band, std::int64_t first, std::int64_t end) {
+      std::vector<std::span<const placed>> parts;
+      auto grouped = triplets_.blocks().begin();
+      for (const auto& [position, ends] : band_ends_.blocks()) {
+        const std::uint32_t before = band == 0 ? 0 : ends[band - 1];
+        starts[band] += static_cast<Index>(before);
+        parts.push_back((grouped++)->second.subspan(before, ends[band] - before));
       }
-      std::exclusive_scan(ends + first, ends + end, ends + first, before);
-      for (const grouped_block& block : blocks) {
-        for (const triplet& item : block.in(band)) {
-          const Index at = ends[item.row]++;
-          columns[at] = item.col;
-          values[at] = item.value;
-        }
-      }
-      column_sorter<Index, Value> sorter;
-      for (std::int64_t row = first; row < end; before = ends[row++]) {
-        if (sorter.sort({columns + before, columns + ends[row]}, values + before)) repeats = true;
-      }
-    };
-    const std::int64_t used = header_.rows == 0 ? 0 : ((header_.rows - 1) >> shift_) + 1;
-    for_ranges(used, triplets_.size() + header_.rows > default_grain ? 1 : used,
-               [&](std::int64_t first, std::int64_t end) {
-                 for (std::int64_t band = first; band < end; ++band) spread(band);
-               });
-    out.has_repeats = repeats;
+      sizes[band] =
+          band_rows(offsets + 1, columns, values).fill(parts, first, end, starts[band]) - starts[band];
+    });
+    const std::int64_t kept = std::reduce(sizes.begin(), sizes.end());
+    if (kept == size) return out;
+
+    // Repeats have left gaps between the bands.
+    const array gapped[] = {std::exchange(out.columns, empty({kept}, dtype_of<Index>, cpu)),
+                            std::exchange(out.values, empty({kept}, dtype_of<Value>, cpu))};
+    auto* const closed_columns = static_cast<Index*>(host_bytes(out.columns));
+    auto* const closed_values = static_cast<Value*>(host_bytes(out.values));
+    each_band([&](std::size_t band, std::int64_t first, std::int64_t end) {
+      const Index to = std::reduce(sizes.begin(), sizes.begin() + band);
+      std::copy_n(columns + starts[band], sizes[band], closed_columns + to);
+      std::copy_n(values + starts[band], sizes[band], closed_values + to);
+      for (std::int64_t row = first; row < end; ++row) offsets[row + 1] -= starts[band] - to;
+    });
     return out;
   }
 
  private:
-  struct triplet {
-    Index row;
-    Index col;
-    Value value;
-  };
+  using placed = placed_value<Index, Value>;
 
-  struct grouped_block {
-    const triplet* triplets;
-    const std::uint32_t* ends;
-
-    std::uint32_t start(std::int64_t band) const { return band == 0 ? 0 : ends[band - 1]; }
-    std::span<const triplet> in(std::int64_t band) const {
-      return {triplets + start(band), triplets + ends[band]};
-    }
-  };
+  /// Calls body(band, first row, end row) for each band that has rows.
+  template <class Body>
+  void each_band(const Body& body) const {
+    const std::int64_t used = header_.rows == 0 ? 0 : ((header_.rows - 1) >> shift_) + 1;
+    const bool is_large = triplets_.size() + header_.rows > default_grain;
+    for_ranges(used, is_large ? 1 : used, [&](std::int64_t first, std::int64_t end) {
+      for (std::int64_t band = first; band < end; ++band) {
+        body(static_cast<std::size_t>(band), band << shift_, std::min(header_.rows, (band + 1) << shift_));
+      }
+    });
+  }
 
   std::size_t band_of(std::int64_t row) const { return static_cast<std::size_t>(row >> shift_); }
 
@@ -150,7 +119,7 @@ class row_sorter {
 
   const file_header& header_;
   int shift_;
-  block_store<triplet> triplets_;
+  block_store<placed> triplets_;
   block_store<std::uint32_t> band_ends_;
   std::atomic<bool> above_ = false;
   std::atomic<bool> below_ = false;

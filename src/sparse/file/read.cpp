@@ -38,9 +38,9 @@ matrix from_coordinates(std::string_view operation, const std::string& path, mar
     market_file again(operation, path);
     refuse_mirrored_pairs(again);
   }
-  const dims shape{file.header.rows, file.header.cols};
-  if (rows.has_repeats) return ingot::sparse::from_csr(shape, rows.offsets, rows.columns, rows.values);
-  return matrix_of({make_pattern(shape[0], shape[1], rows.offsets, rows.columns), rows.values});
+
+  return matrix_of(
+      {make_pattern(file.header.rows, file.header.cols, rows.offsets, rows.columns), rows.values});
 }
 
 matrix with_every_entry(const array& dense) {

@@ -2,7 +2,7 @@
 #include "support/test.hpp"
 
 #include "files.hpp"
-#include "matrices.hpp"
+#include "sparse/matrices.hpp"
 
 namespace ingot_test {
 namespace {
@@ -178,6 +178,22 @@ TEST(MarketText, EitherTriangleButNotBothOfAPair) {
   EXPECT_TRUE(means(market(kind, "3 3 3\n1 2 5\n3 1 6\n1 2 2\n"), {3, 3}, {0, 7, 6, 7, 0, 0, 6, 0, 0}));
   EXPECT_FAILS(file, "line 6: entry (1, 2) mirrors entry (2, 1) of line 3",
                read_text(market(kind, "2 2 3\n2 1 5\n1 1 1\n\n1 2 5\n")));
+}
+
+TEST(MarketText, ManyEntriesInAnyOrderFindTheirRows) {
+  constexpr int entries = 150'000;
+  host_matrix expected{ig::float64, 1001, 1001};
+  std::string text =
+      market("coordinate integer skew-symmetric", "1001 1001 " + std::to_string(entries) + "\n");
+  std::mt19937 engine(1);
+  for (int entry = 0; entry < entries; ++entry) {
+    const auto row = static_cast<std::int64_t>(entry % 5 == 0 ? 1000 : 1 + engine() % 1000);
+    const auto col = static_cast<std::int64_t>(engine()) % row;
+    text += std::to_string(row + 1) + " " + std::to_string(col + 1) + " " + std::to_string(entry) + "\n";
+    expected.entries[{row, col}] += entry;
+    expected.entries[{col, row}] -= entry;
+  }
+  EXPECT_TRUE(matches(read_text(text), expected));
 }
 
 TEST(MarketText, GivesTheHeadersFacts) {

@@ -2,7 +2,7 @@
 #include "support/test.hpp"
 
 #include "files.hpp"
-#include "matrices.hpp"
+#include "sparse/matrices.hpp"
 
 namespace ingot_test {
 namespace {
