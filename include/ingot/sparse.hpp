@@ -5,4 +5,5 @@
 #include "ingot/sparse/file.hpp"
 #include "ingot/sparse/matrix.hpp"
 #include "ingot/sparse/ordering.hpp"
+#include "ingot/sparse/product.hpp"
 #include "ingot/sparse/solve.hpp"

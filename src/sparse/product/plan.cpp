@@ -1,0 +1,158 @@
+#include "sparse/product/plan.hpp"
+
+#include <atomic>
+#include <bit>
+
+#include "core/recorder.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/indexing.hpp"
+#include "ingot/scan.hpp"
+
+namespace ingot::detail::sparse {
+namespace {
+
+using namespace kernel::spmv;
+using kernel::i32;
+using kernel::u16;
+
+/// About as many products as it takes to win back the cost of slices.
+int products_before_slicing(device where) { return where.is_gpu() ? 3 : 15; }
+
+constexpr std::int64_t slices_for_a_thread = 64;
+
+struct tile_starts {
+  array starts;
+};
+
+tile_starts cut_into_tiles(const pattern& a) {
+  const std::int64_t tiles = divide_up(a.rows + a.columns.size(), tile_work);
+  const array starts = empty({tiles + 1, 2}, a.offsets.dtype(), a.offsets.device());
+  with_index(a, [&]<class I>(I) {
+    step call("sparse tiles", starts.device());
+    call.for_each(tiles + 1,
+                  find_tile_starts<I>{call.read<I>(a.offsets), a.rows, call.write<tile_start<I>>(starts)},
+                  1024);
+  });
+  return {starts};
+}
+
+short_rows short_rows_of(const pattern& a, step& call) {
+  return {call.read<i32>(a.offsets), call.read<i32>(a.columns), a.rows};
+}
+
+array tiles_with_long_rows(const product_plan& plan) {
+  const array marks = empty({plan.tiles()}, boolean, plan.values.device());
+  step call("sparse long rows", marks.device());
+  call.for_each(plan.tiles(), mark_long_tiles{plan.tiled<i32>(call), call.write<bool>(marks)}, 64);
+  return flatnonzero(marks);
+}
+
+struct pattern_survey {
+  bool has_long_rows;
+  std::optional<slice_index> slices{};
+};
+
+bool slices_gain(const product_plan& plan, const survey& found, slice_size total, std::int64_t long_tiles) {
+  constexpr std::int64_t entry_bytes = 12;
+  const std::int64_t tiled = entry_bytes * plan.values.size() + 4 * plan.places->rows;
+  const std::int64_t sliced = std::int64_t{total.slots} * slot_bytes(found.run(), 0) +
+                              std::int64_t{total.offset_words} * 2 * slice_rows +
+                              long_tiles * tile_work * entry_bytes;
+  if (!plan.values.device().is_gpu()) return 10 * sliced < 9 * tiled;
+  // One thread walks each row, so there must be many rows for each step of the longest walk.
+  return 10 * sliced < 11 * tiled && plan.places->rows >= std::int64_t{512} * found.most_slots;
+}
+
+pattern_survey survey_pattern(const product_plan& plan) {
+  const pattern& a = *plan.places;
+  if (plan.values.size() == 0) return {false};
+  if (a.offsets.dtype() != int32) return {true};
+  const device where = a.offsets.device();
+  const std::int64_t slices = divide_up(a.rows, slice_rows);
+  const array facts = zeros({sizeof(survey) / sizeof(i32)}, int32, where);
+  const array sizes = empty({slices}, uint64, where);
+  step call("sparse slices", where);
+  const short_rows rows = short_rows_of(a, call);
+  auto* const noted = call.write<survey>(facts);
+  call.for_each(a.rows, find_runs{rows, noted});
+  call.for_each(team_threads(where, slices), measure_slices{rows, noted, call.write<slice_size>(sizes)},
+                slices_for_a_thread);
+  const array starts = cumulative_sum(sizes, {.include_initial = true});
+  const std::vector<i32> words = facts.to_vector<i32>();
+  const survey found{static_cast<kernel::u32>(words[0]), words[1], static_cast<kernel::u32>(words[2])};
+  const auto total = std::bit_cast<slice_size>(starts(slices).item<std::uint64_t>());
+
+  const bool has_long_rows = found.has_long_rows != 0;
+  const array long_tiles = has_long_rows ? tiles_with_long_rows(plan) : empty({0}, int64, where);
+  if (total.slots == 0 || !slices_gain(plan, found, total, long_tiles.size())) return {has_long_rows};
+  const slice_index index{starts, empty({total.slots}, uint64, where),
+                          empty({total.offset_words, slice_rows}, uint16, where), found.run(), long_tiles};
+  call.for_each(team_threads(where, slices),
+                fill_slots{rows, index.run, call.read<slice_size>(starts), call.write<slot>(index.slots),
+                           call.write<u16>(index.offsets)},
+                slices_for_a_thread);
+  return {has_long_rows, index};
+}
+
+array values_in_slices(const product_plan& plan, const slice_index& index) {
+  array sliced =
+      empty({index.slots.size(), index.run, slice_rows}, plan.values.dtype(), plan.values.device());
+  with_value(sliced.dtype(), [&]<class V>(V) {
+    using word = kernel::algorithm::word<sizeof(V)>;
+    step call("sparse slice values", sliced.device());
+    call.for_each((index.starts.size() - 1) * slice_rows,
+                  fill_values<word>{short_rows_of(*plan.places, call), index.run,
+                                    call.read<slice_size>(index.starts), call.read<slot>(index.slots),
+                                    call.read<word>(plan.values), call.write<word>(sliced)},
+                  slices_for_a_thread * slice_rows);
+  });
+  return sliced;
+}
+
+struct first_plan : product_plan {
+  std::atomic<std::int64_t> products = 0;
+};
+
+struct fastest_plan : product_plan {};
+
+std::shared_ptr<first_plan> first_plan_of(const csr& a) {
+  return a.derived->get<first_plan>([&] {
+    const memo& known = a.places->derived;
+    const auto surveyed = known.find<pattern_survey>();
+    return first_plan{{a.places, a.values,
+                       known.get<tile_starts>([&] { return cut_into_tiles(*a.places); })->starts,
+                       surveyed ? surveyed->has_long_rows : std::min(a.cols(), a.entries()) > short_row}};
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<const product_plan> present_plan(const csr& a) {
+  if (auto fastest = a.derived->find<fastest_plan>()) return fastest;
+  return first_plan_of(a);
+}
+
+std::shared_ptr<const product_plan> prepared_plan(const csr& a) {
+  return a.derived->get<fastest_plan>([&] {
+    fastest_plan plan{*first_plan_of(a)};
+    const auto surveyed = a.places->derived.get<pattern_survey>([&] { return survey_pattern(plan); });
+    plan.may_have_long_rows = surveyed->has_long_rows;
+    plan.slices = surveyed->slices;
+    if (plan.slices) plan.sliced_values = values_in_slices(plan, *plan.slices);
+    return plan;
+  });
+}
+
+std::shared_ptr<const product_plan> plan_for_product(const csr& a) {
+  if (auto fastest = a.derived->find<fastest_plan>()) return fastest;
+  auto first = first_plan_of(a);
+  if (recorder::active() != nullptr || first->products++ < products_before_slicing(a.where())) return first;
+  try {
+    return prepared_plan(a);
+  } catch (const memory_error&) {
+    // Nobody asked for slices, so a lack of room for them is no error, and is not tried again.
+    return a.derived->get<fastest_plan>([&] { return fastest_plan{*first}; });
+  }
+}
+
+}  // namespace ingot::detail::sparse
