@@ -36,7 +36,7 @@ constexpr std::array known_modules = {
     known_module{"linalg-cpu", "OpenBLAS and LAPACKE (the packages libopenblas-dev and liblapacke-dev)"},
     known_module{"linalg-cuda", "cuSOLVER from the CUDA 13 toolkit"},
     known_module{"direct-suitesparse", "SuiteSparse (the package libsuitesparse-dev)"},
-    known_module{"direct-mumps", "sequential MUMPS (the package libmumps-seq-dev)"},
+    known_module{"direct-mumps", "sequential MUMPS (the packages libmumps-seq-dev and libscotch-dev)"},
     known_module{"direct-cuda", "cuDSS (scripts/setup cudss) and the CUDA 13 toolkit"},
     known_module{"order-cpu", "SuiteSparse and METIS (the packages libsuitesparse-dev and libmetis-dev)"},
     known_module{"random-curand", "cuRAND from the CUDA 13 toolkit"},

@@ -41,7 +41,7 @@ enum class pivoting : std::uint8_t {
 };
 
 enum class residual_precision : std::uint8_t {
-  /// Working precision, and extended where that is not enough to reach the tolerance.
+  /// Working precision, but extended for long rows.
   automatic,
   working,
   /// Twice the precision. Refinement then goes on until x itself is right to rounding.

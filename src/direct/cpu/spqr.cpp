@@ -1,0 +1,196 @@
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numeric>
+#include <random>
+
+#include "direct/cpu/householder_qr.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/math.hpp"
+
+namespace ingot::detail::direct {
+namespace {
+
+template <class T>
+double length_of(const std::vector<T>& x) {
+  double largest = 0;
+  for (const T value : x) largest = std::max(largest, std::abs(value));
+  double sum = 0;
+  for (const T value : x) sum += std::norm(value / largest);
+  return largest == 0 ? 0 : largest * std::sqrt(sum);
+}
+
+template <class T>
+std::vector<T> normalised(std::vector<T> x) {
+  const double length = length_of(x);
+  for (T& value : x) value /= length;
+  return x;
+}
+
+/// x, less its parts along some orthonormal vectors.
+template <class T>
+std::vector<T> without(const std::vector<std::vector<T>>& basis, std::vector<T> x) {
+  // The second pass removes what rounding left of parts that were huge.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const std::vector<T>& direction : basis) {
+      T along{};
+      for (std::size_t i = 0; i < x.size(); ++i) along += conjugate(direction[i]) * x[i];
+      for (std::size_t i = 0; i < x.size(); ++i) x[i] -= along * direction[i];
+    }
+  }
+  return x;
+}
+
+/// The pseudoinverse, by a complete orthogonal decomposition of a or its adjoint, whichever is tall. If the
+/// first QR finds it short of rank, a second factors the adjoint of the first one's r.
+template <class T>
+class spqr_pseudoinverse final : public factoriser {
+ public:
+  using vector = std::vector<T>;
+
+  spqr_pseudoinverse(const csr& a, const request& wanted, const order_source& order)
+      : wanted_(wanted), places_(*a.places), is_wide_(a.rows() < a.cols()) {
+    given_.resize(std::min(a.rows(), a.cols()));
+    std::iota(given_.begin(), given_.end(), 0);
+    if (wanted.keep_order) given_ = suite_order(order);
+  }
+
+  const char* library() const override { return "SPQR"; }
+
+  factor_facts factor(const array& values) override {
+    left_null_.clear();
+    right_null_.clear();
+    second_.reset();
+    first_.reset();
+    const owned_sparse tall = tall_matrix(values);
+    // Columns of one size, so that none counts as zero merely for its units.
+    std::vector<double> norms(tall->ncol);
+    for (std::size_t j = 0; j < tall->ncol; ++j) {
+      for_column<T>(*tall, j,
+                    [&](suite_index, T value) { norms[j] = std::hypot(norms[j], std::abs(value)); });
+      norms[j] = norms[j] > 0 ? std::ldexp(1, std::ilogb(norms[j])) : 1;
+      for_column<T>(*tall, j, [&](suite_index, T& value) { value /= norms[j]; });
+    }
+    // SPQR counts its work only as it does it, so this is a guess at whether threads pay.
+    const library_call call("spqr", std::pow(static_cast<double>(values.size()), 1.8), wanted_);
+    const double cutoff = rank_cutoff(places_.rows, places_.cols, wanted_.type);
+    first_.emplace(*tall, wanted_.keep_order ? SPQR_ORDERING_FIXED : SPQR_ORDERING_DEFAULT, cutoff, context_);
+    for (std::size_t j = 0; j < tall->ncol; ++j)
+      for_column<T>(first_->r(), j, [&](suite_index, T& value) { value *= norms[first_->column_at(j)]; });
+    if (first_->rank() > 0 && first_->rank() < tall->ncol)
+      second_.emplace(*own(cholmod_l_transpose(&first_->r(), 2, &context_)), SPQR_ORDERING_DEFAULT,
+                      SPQR_NO_TOL, context_);
+    while (rank() > 0 && deflate(norms, cutoff)) {
+    }
+    return {.entries = first_->entries() + (second_ ? second_->entries() : 0),
+            .rank = rank(),
+            .type = double_type(wanted_.type)};
+  }
+
+  array solve(const array& b) override {
+    const array wide = widened(b);
+    const array x = zeros({b.shape(0), places_.cols}, wide.dtype(), cpu);
+    const auto* from = elements_of<T>(wide);
+    auto* to = writable<T>(x);
+    report_call("spqr_solve");
+    for (std::int64_t side = 0; side < b.shape(0) && first_->rank() > 0; ++side) {
+      const vector given(from + side * places_.rows, from + (side + 1) * places_.rows);
+      std::ranges::copy(is_wide_ ? apply_adjoint(given) : apply(given), to + side * places_.cols);
+    }
+    return x.astype(b.dtype());
+  }
+
+ private:
+  owned_sparse own(cholmod_sparse* made) {
+    owned_sparse held(made, {&context_});
+    context_.check(library());
+    return held;
+  }
+
+  /// A copy of a or its adjoint, with its columns in the given order.
+  owned_sparse tall_matrix(const array& values) {
+    const array conjugated = widened(conj(values).copy());
+    cholmod_sparse adjoint = places_.transposed_view(conjugated);
+    if (!is_wide_) return own(cholmod_l_ptranspose(&adjoint, 2, given_.data(), nullptr, 0, &context_));
+    const owned_sparse a = own(cholmod_l_transpose(&adjoint, 2, &context_));
+    return own(cholmod_l_ptranspose(a.get(), 2, given_.data(), nullptr, 0, &context_));
+  }
+
+  std::int64_t rank() const { return static_cast<std::int64_t>(first_->rank() - left_null_.size()); }
+
+  /// The pseudoinverse of the first r, and its adjoint.
+  vector solve_r(vector y) const {
+    y = without(left_null_, std::move(y));
+    y = second_ ? second_->times_q(second_->solve_r_adjoint(second_->times_p_adjoint(y)))
+                : first_->solve_r(std::move(y));
+    return without(right_null_, std::move(y));
+  }
+
+  vector solve_r_adjoint(vector y) const {
+    y = without(right_null_, std::move(y));
+    y = second_ ? second_->times_p(second_->solve_r(second_->times_q_adjoint(y)))
+                : first_->solve_r_adjoint(std::move(y));
+    return without(left_null_, std::move(y));
+  }
+
+  /// Without column pivoting, QR can miss a dependence. This seeks one among r's rows by inverse iteration,
+  /// with the columns brought to one size, and returns whether it found and removed it.
+  bool deflate(const std::vector<double>& norms, double cutoff) {
+    const auto norm_at = [&](std::size_t j) { return norms[first_->column_at(j)]; };
+    const auto scaled = [&](vector y) {
+      for (std::size_t j = 0; j < y.size(); ++j) y[j] *= norm_at(j);
+      return y;
+    };
+    std::minstd_rand random(static_cast<unsigned>(left_null_.size()) + 1);
+    vector right(norms.size());
+    for (T& value : right) value = std::uniform_real_distribution(-1.0, 1.0)(random);
+    vector left = solve_r_adjoint(scaled(normalised(right)));
+    if (length_of(left) * cutoff * std::sqrt(right.size()) < 1e-3) return false;
+    for (int round = 0; round < 2; ++round)
+      left = solve_r_adjoint(scaled(normalised(scaled(solve_r(normalised(left))))));
+    left = normalised(left);
+
+    vector image(norms.size());
+    for (std::size_t j = 0; j < image.size(); ++j)
+      for_column<T>(first_->r(), j,
+                    [&](suite_index i, T value) { image[j] += conjugate(left[i]) * (value / norm_at(j)); });
+    if (!(length_of(image) <= cutoff)) return false;
+    right_null_.push_back(normalised(solve_r(left)));
+    left_null_.push_back(left);
+    return true;
+  }
+
+  vector apply(const vector& b) const {
+    const vector y = first_->times_p(solve_r(first_->times_q_adjoint(b)));
+    vector x(y.size());
+    for (std::size_t j = 0; j < y.size(); ++j) x[given_[j]] = y[j];
+    return x;
+  }
+
+  vector apply_adjoint(const vector& b) const {
+    vector y(b.size());
+    for (std::size_t j = 0; j < y.size(); ++j) y[j] = b[given_[j]];
+    return first_->times_q(solve_r_adjoint(first_->times_p_adjoint(y)));
+  }
+
+  request wanted_;
+  suite_pattern places_;
+  bool is_wide_;
+  std::vector<suite_index> given_;
+  suite_context context_;
+  std::optional<householder_qr<T>> first_;
+  std::optional<householder_qr<T>> second_;
+  /// Orthonormal singular vectors of the first r whose singular values count as zero.
+  std::vector<vector> left_null_;
+  std::vector<vector> right_null_;
+};
+
+}  // namespace
+
+std::unique_ptr<factoriser> analyze_for_spqr(const csr& a, const request& wanted, const order_source& order) {
+  if (is_complex(wanted.type))
+    return std::make_unique<spqr_pseudoinverse<std::complex<double>>>(a, wanted, order);
+  return std::make_unique<spqr_pseudoinverse<double>>(a, wanted, order);
+}
+
+}  // namespace ingot::detail::direct

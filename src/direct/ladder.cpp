@@ -1,0 +1,260 @@
+#include "direct/ladder.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/linalg/spectral.hpp"
+#include "ingot/manipulation.hpp"
+#include "ingot/math.hpp"
+#include "ingot/reduction.hpp"
+#include "ingot/views.hpp"
+
+namespace ingot::detail::direct {
+namespace {
+
+using ingot::sparse::solution;
+using ingot::sparse::solve_report;
+
+/// A vector or the columns of a matrix, as rows.
+array as_rows(const array& b) { return b.ndim() == 1 ? expand_dims(b, 0) : transpose(b); }
+
+void require_columns(std::string_view operation, std::string_view name, const array& b, std::int64_t length,
+                     const csr& a) {
+  if (b.ndim() < 1 || b.ndim() > 2 || b.shape(0) != length) {
+    fail<shape_error>(operation, "{} of shape {} does not fit a {} x {} matrix", name, b.shape(), a.rows(),
+                      a.cols());
+  }
+  require_same_device(operation, a.where(), b.device());
+}
+
+/// `parts` is 2 if each right side was solved as its real part and, after all those, its imaginary part.
+void add_errors(solve_report& report, const refined& answer, std::size_t parts) {
+  report.refinement_steps = answer.steps;
+  report.backward_error = answer.left.worst(&side_errors::normwise);
+  report.componentwise_error = answer.left.worst(&side_errors::componentwise);
+  const auto& sides = answer.left.sides;
+  const std::size_t count = sides.size() / parts;
+  for (std::size_t side = 0; side < count; ++side) {
+    const side_errors& other = sides[side + (parts - 1) * count];
+    report.backward_errors.push_back(std::max(sides[side].normwise, other.normwise));
+    report.componentwise_errors.push_back(std::max(sides[side].componentwise, other.componentwise));
+  }
+}
+
+}  // namespace
+
+ladder::ladder(std::string_view operation, std::shared_ptr<plan> shared, const ingot::sparse::matrix& a)
+    : ladder(operation, shared, shared->accept(operation, a)) {}
+
+ladder::ladder(std::string_view operation, std::shared_ptr<plan> shared, csr a)
+    : operation_(operation), shared_(std::move(shared)), a_(std::move(a)) {
+  const turn mine(*this);
+  const solve_options& options = shared_->options();
+  rungs_ = rungs_for(operation_, a_, options, history_.notes);
+  if (options.null_space) prepare_null_space();
+  if (wants_least_squares(a_, options)) adjoint_ = sparse::conjugated(sparse::transposed(a_));
+  // If Cholesky's method failed for another matrix it is likely to again, and to try would cost two analyses.
+  if (shared_->has_met_indefinite && options.method == ingot::sparse::method::automatic &&
+      !options.deterministic)
+    drop_cholesky();
+}
+
+ladder::~ladder() { release(); }
+
+void ladder::prepare_null_space() {
+  const array& given = *shared_->options().null_space;
+  require_columns(operation_, "a null space", given, a_.cols(), a_);
+  if (is_complex(given.dtype()) && !is_complex(a_.type()))
+    fail<type_error>(operation_, "the null space of a real matrix must be real");
+  if (given.size() == 0) return;
+  const array vectors = stored_as(as_rows(given), a_.type(), a_.where());
+  const array nothing = zeros({vectors.shape(0), a_.rows()}, a_.type(), a_.where());
+  const double error =
+      residual_of(a_, vectors, nothing, residual_precision::automatic).worst(&side_errors::normwise);
+  if (error > std::sqrt(epsilon_of(a_.type())))
+    fail<value_error>(operation_, "the matrix does not map the null space to zero, but to {:.1e} of it",
+                      error);
+  const auto [u, s, vh] = linalg::svd(transpose(vectors), {.full_matrices = false});
+  const auto rank = count_nonzero(s > s(0) * std::sqrt(epsilon_of(a_.type()))).item<std::int64_t>();
+  null_basis_ = u(slice(), slice(0, rank)).copy();
+}
+
+void ladder::analyze() {
+  const turn mine(*this);
+  try {
+    shared_->keep_spare(factors(*shared_, a_, rungs_[present_]).release());
+  } catch (const memory_error&) {
+    // The factorisation will meet the same, and move to the CPU.
+    if (!rungs_[present_].where.is_gpu()) throw;
+  }
+}
+
+void ladder::factor() {
+  const turn mine(*this);
+  stand();
+}
+
+void ladder::release() {
+  const std::lock_guard lock(mutex_);
+  wider_.reset();
+  host_factors_.reset();
+  if (!factors_) return;
+  analysed unused = std::move(*factors_).release();
+  factors_.reset();
+  unused.seconds = unused.ordering_seconds = 0;
+  shared_->keep_spare(std::move(unused));
+}
+
+void ladder::skip_while(const std::function<bool(const rung&)>& is_useless) {
+  while (present_ < rungs_.size() && is_useless(rungs_[present_])) ++present_;
+}
+
+void ladder::drop_cholesky() {
+  const auto rest = rungs_.begin() + static_cast<std::ptrdiff_t>(present_);
+  const auto is_cholesky = [](const rung& next) { return next.wanted.kind == kind::cholesky; };
+  rungs_.erase(std::remove_if(rest, rungs_.end(), is_cholesky), rungs_.end());
+}
+
+void ladder::give_up(std::string_view reason) {
+  history_.notes.push_back(fmt::format("Gave up {}: {}.", name_of(rungs_[present_]), reason));
+  factors_.reset();
+  ++present_;
+}
+
+bool ladder::stand() {
+  while (!factors_ && present_ < rungs_.size()) {
+    const rung way = rungs_[present_];
+    try {
+      factors made(*shared_, a_, way);
+      history_.ordering_seconds += made.analysis().ordering_seconds;
+      history_.analysis_seconds += made.analysis().seconds;
+      shared_->announce("factor");
+      history_.factor_seconds += made.factor();
+      factors_ = std::move(made);
+    } catch (const memory_error&) {
+      if (!way.where.is_gpu()) throw;
+      give_up("the factors do not fit in its memory");
+      skip_while([](const rung& next) { return next.where.is_gpu(); });
+      continue;
+    }
+    if (factors_->facts().usable) break;
+    const bool is_narrow = factors_->is_narrow();
+    if (way.wanted.kind == kind::cholesky) {
+      give_up("a pivot is not positive");
+      if (is_narrow) continue;
+      shared_->has_met_indefinite = true;
+      drop_cholesky();
+    } else {
+      give_up("a pivot is zero");
+    }
+  }
+  if (!factors_ && shared_->options().method == ingot::sparse::method::cholesky)
+    fail<singular_error>(operation_, "the {} x {} matrix is not positive definite", a_.rows(), a_.cols());
+  return factors_.has_value();
+}
+
+refined ladder::solve_rows(const array& b) {
+  const refinement_problem problem{operation_, a_, *shared_, adjoint_ ? &*adjoint_ : nullptr, null_basis_};
+  // The least error of an x that was wrong in no other way.
+  double nearest = std::numeric_limits<double>::infinity();
+  while (stand()) {
+    shared_->announce("solve");
+    refined answer = solve_and_refine(problem, *factors_, b);
+    if (answer.verdict == verdict::accepted) return answer;
+    const double error = answer.left.worst(&side_errors::rowwise);
+    const bool is_singular = answer.verdict == verdict::singular;
+    const bool is_narrow = factors_->is_narrow();
+    nearest = is_singular ? std::numeric_limits<double>::infinity() : std::min(nearest, error);
+    // The last factors stay, since they may serve other right sides.
+    if (present_ + 1 == rungs_.size()) break;
+    const bool is_sure = is_singular && !is_narrow && factors_->facts().perturbed_pivots == 0 &&
+                         answer.left.worst(&side_errors::componentwise) < 100 * epsilon_of(a_.type());
+    give_up(is_singular ? "the matrix is singular to working precision"
+                        : fmt::format("the backward error is {:.1e}", error));
+    if (is_narrow) skip_while([&](const rung& next) { return next.wanted.type != a_.type(); });
+    if (is_sure) present_ = rungs_.size() - 1;
+  }
+  if (std::isfinite(nearest)) {
+    fail<convergence_error>(operation_,
+                            "the backward error for the {} x {} matrix stays at {:.1e}, above {:.1e}",
+                            a_.rows(), a_.cols(), nearest, tolerance_for(a_.type(), shared_->options()));
+  }
+  if (!all(isfinite(b))) fail<value_error>(operation_, "a right side holds an infinity or a NaN");
+  const bool has_rank =
+      factors_ && factors_->facts().rank < std::optional(a_.cols()) && factors_->facts().rank;
+  fail<singular_error>(
+      operation_, "the {} x {} matrix is singular to working precision{}", a_.rows(), a_.cols(),
+      has_rank ? fmt::format(", with rank {}, and the system has no solution; the method qr gives "
+                             "the nearest thing",
+                             *factors_->facts().rank)
+               : ", or the solution overflows");
+}
+
+solution ladder::solve(const array& b) {
+  const turn mine(*this);
+  require_columns(operation_, "a right side", b, a_.rows(), a_);
+  const dtype type = sparse::value_type_for(result_type(a_.type(), b.dtype()));
+  if (real_type(type) != real_type(a_.type())) {
+    if (!wider_) wider_.reset(new ladder(operation_, shared_, sparse::converted(a_, double_type(a_.type()))));
+    return wider_->solve(b);
+  }
+
+  const stopwatch clock;
+  const double spent_before = history_.analysis_seconds + history_.factor_seconds;
+  const bool in_parts = type != a_.type();
+  array rows = as_rows(b);
+  const std::int64_t count = rows.shape(0);
+  if (in_parts) rows = concat({real(rows), imag(rows)});
+  const refined answer = solve_rows(stored_as(rows, a_.type(), a_.where()));
+  array x = answer.x;
+  if (in_parts) x = x(slice(0, count)) + x(slice(count, 2 * count)) * std::complex<double>(0, 1);
+  x = stored_as(b.ndim() == 1 ? squeeze(x, 0) : transpose(x), type, a_.where());
+  const double seconds =
+      clock.seconds() - (history_.analysis_seconds + history_.factor_seconds - spent_before);
+
+  solution result{x, report()};
+  result.report.solve_seconds = seconds;
+  add_errors(result.report, answer, in_parts ? 2 : 1);
+  return result;
+}
+
+solve_report ladder::report() {
+  const turn mine(*this);
+  stand();
+  solve_report now;
+  add_requested(now);
+  now.notes = history_.notes;
+  now.ordering_seconds = history_.ordering_seconds;
+  now.analysis_seconds = history_.analysis_seconds;
+  now.factor_seconds = history_.factor_seconds;
+  const rung& way = factors_ ? factors_->way() : rungs_.back();
+  now.method = method_of(way.wanted.kind);
+  now.device = way.where;
+  now.factor_type = way.wanted.type;
+  if (!factors_) return now;
+
+  const factor_facts& facts = factors_->facts();
+  now.library = factors_->library().library();
+  now.ordering = factors_->analysis().ordering;
+  now.factor_type = facts.type.value_or(now.factor_type);
+  now.scaled = factors_->scale().has_value();
+  now.factor_entries = facts.entries;
+  const bool has_both = way.wanted.kind == kind::lu || way.wanted.kind == kind::qr;
+  const std::int64_t stored = has_both ? a_.entries() : (a_.entries() + a_.rows()) / 2;
+  now.fill = stored == 0 ? 0 : static_cast<double>(facts.entries) / static_cast<double>(stored);
+  now.perturbed_pivots = facts.perturbed_pivots;
+  now.rank = facts.rank;
+  return now;
+}
+
+void ladder::add_requested(solve_report& report) {
+  const ingot::sparse::report_options& asked = shared_->options().report;
+  if (asked.determinant) report.determinant = slogdet();
+  if (asked.inertia) report.inertia = inertia();
+  if (asked.condition) report.condition = cond();
+  if (asked.pivot_growth) report.pivot_growth = pivot_growth();
+}
+
+}  // namespace ingot::detail::direct

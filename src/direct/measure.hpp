@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "ingot/sparse/solve.hpp"
+#include "sparse/csr.hpp"
+
+// What the direct solvers measure. Each pass over the matrix ends with one wait.
+namespace ingot::detail::direct {
+
+using ingot::sparse::residual_precision;
+using sparse::csr;
+
+constexpr dtype double_type(dtype type) { return is_complex(type) ? complex128 : float64; }
+constexpr dtype single_type(dtype type) { return is_complex(type) ? complex64 : float32; }
+
+constexpr double epsilon_of(dtype type) {
+  return type == single_type(type) ? std::numeric_limits<float>::epsilon()
+                                   : std::numeric_limits<double>::epsilon();
+}
+
+/// The norm, beside its own, up to which what is left of a column counts as zero. It is SPQR's rule.
+constexpr double rank_cutoff(std::int64_t rows, std::int64_t cols, dtype type) {
+  return std::max(20 * static_cast<double>(rows + cols) * epsilon_of(float64), 8 * epsilon_of(type));
+}
+
+class stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(clock::now() - start_).count(); }
+
+ private:
+  using clock = std::chrono::steady_clock;
+
+  clock::time_point start_ = clock::now();
+};
+
+struct matrix_traits {
+  bool finite = true;
+  /// The greatest sum of a row's magnitudes.
+  double norm = 0;
+  /// To within the rounding errors of assembling it. A real matrix is both or neither.
+  bool symmetric = false;
+  bool hermitian = false;
+  bool positive_diagonal = false;
+  bool weak_diagonal = false;
+  /// The largest entry of every row and column is known to be near 1.
+  bool well_scaled = false;
+};
+
+/// Worked out once for each matrix.
+INGOT_API matrix_traits traits_of(const csr& a);
+
+/// Factors, all powers of 2, for the rows and the columns.
+struct scaling {
+  array rows;
+  array cols;
+};
+
+/// Brings the largest entry of each row and column of a square matrix near 1, and keeps its symmetry. Unless
+/// forced, it gives none for a matrix that is near enough.
+INGOT_API std::optional<scaling> equilibrate(const csr& a, bool force);
+
+/// Fixed float64 numbers from -1 to 1 that follow no pattern that a matrix is likely to share.
+array scattered_values(std::int64_t count, device where);
+
+struct side_errors {
+  double normwise;
+  double componentwise;
+  /// The normwise error once each row is divided by its sum, so that a small row cannot hide.
+  double rowwise;
+  /// With the rows so divided, the norms of x and of the residual over that of b.
+  double growth;
+  double relative_residual;
+  bool finite_side;
+};
+
+struct residual {
+  array values;
+  std::vector<side_errors> sides;
+
+  /// The greatest over the right sides; infinite if any is a NaN.
+  double worst(double side_errors::*which) const;
+};
+
+/// b - a x, for a contiguous x and b with a row for each right side. With `adjoint`, which is a's, the errors
+/// are those of the normal equations.
+INGOT_API residual residual_of(const csr& a, const array& x, const array& b, residual_precision precision,
+                               const csr* adjoint = nullptr);
+
+}  // namespace ingot::detail::direct

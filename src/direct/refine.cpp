@@ -1,0 +1,162 @@
+#include "direct/refine.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/math.hpp"
+#include "ingot/matmul.hpp"
+#include "ingot/reduction.hpp"
+#include "ingot/views.hpp"
+
+namespace ingot::detail::direct {
+namespace {
+
+/// The norm of each row of `change` over that of x.
+std::vector<double> relative_sizes(const array& change, const array& x) {
+  const array size = max(abs(change), {.axis = 1});
+  return where(size == 0, 0, size / max(abs(x), {.axis = 1})).to_vector<double>();
+}
+
+double normwise_error(const residual& left) {
+  return std::max(left.worst(&side_errors::normwise), left.worst(&side_errors::rowwise));
+}
+
+class refiner {
+ public:
+  refiner(const refinement_problem& problem, const factors& with, const array& b)
+      : problem_(problem),
+        options_(problem.shared.options()),
+        with_(with),
+        b_(b),
+        epsilon_(epsilon_of(b.dtype())),
+        tolerance_(tolerance_for(b.dtype(), options_)) {}
+
+  refined run() && {
+    best_.x = solve(b_);
+    best_.left = measure(best_.x);
+    for (std::size_t side = 0; side < best_.left.sides.size(); ++side) {
+      if (!best_.left.sides[side].finite_side)
+        fail<value_error>(problem_.operation, "right side {} holds an infinity or a NaN", side);
+    }
+    if (best_.x.size() > 0 && std::isfinite(normwise_error(best_.left))) {
+      if (options_.refinement.precision == residual_precision::extended) {
+        refine_solution();
+      } else {
+        refine_backward_error();
+      }
+    }
+    best_.verdict = judge();
+    return std::move(best_);
+  }
+
+ private:
+  array solve(const array& b) const {
+    array x = with_.solve(b);
+    if (const auto& basis = problem_.null_basis)
+      x = eval(x - matmul(matmul(x, conj(*basis)), transpose(*basis)));
+    return x;
+  }
+
+  residual measure(const array& x) const {
+    // With full row rank there is an exact solution, and the plain errors say more.
+    const bool is_exact = with_.facts().rank == problem_.a.rows();
+    return residual_of(problem_.a, x, b_, options_.refinement.precision,
+                       is_exact ? nullptr : problem_.adjoint);
+  }
+
+  /// Adds the correction unless it does harm. Returns whether it halved an error.
+  bool correct(const array& change) {
+    if (best_.steps == 0) problem_.shared.announce("refine");
+    const array x = eval(best_.x + change);
+    residual left = measure(x);
+    const double before = normwise_error(best_.left);
+    const double after = normwise_error(left);
+    if (after > std::max(before, std::min(tolerance_, 4 * epsilon_))) return false;
+    const bool halved = after < before / 2 || left.worst(&side_errors::componentwise) <
+                                                  best_.left.worst(&side_errors::componentwise) / 2;
+    best_ = {x, std::move(left), best_.steps + 1};
+    return halved;
+  }
+
+  void refine_backward_error() {
+    // Rough factors are refined until they have done as well as sound ones would.
+    const double goal = options_.rtol ? tolerance_ : 4 * epsilon_;
+    while (best_.steps < options_.refinement.steps &&
+           best_.left.worst(&side_errors::componentwise) > (best_.steps == 0 ? tolerance_ : goal)) {
+      if (!correct(solve(best_.left.values))) return;
+    }
+  }
+
+  void refine_solution() {
+    double before = std::numeric_limits<double>::infinity();
+    while (best_.steps < options_.refinement.steps) {
+      const array change = solve(best_.left.values);
+      const double size = std::ranges::max(relative_sizes(change, best_.x));
+      const bool converges = size < before / 2;
+      if (size == 0 || (!converges && normwise_error(best_.left) <= tolerance_)) return;
+      if (!correct(change) && !converges) return;
+      if (size <= epsilon_) return;
+      before = size;
+    }
+  }
+
+  /// Whether x is so large because the matrix is singular. It costs nothing unless x is.
+  bool has_no_true_digit() const {
+    const double suspect = 1 / std::sqrt(epsilon_);
+    if (best_.left.worst(&side_errors::growth) < suspect) return false;
+    const residual exact = residual_of(problem_.a, best_.x, b_, residual_precision::extended);
+    // The part of b that is outside the range stays in every exact residual, so each correction is as large
+    // as the first solution was.
+    const std::vector<double> changes = relative_sizes(solve(exact.values), best_.x);
+    for (std::size_t side = 0; side < changes.size(); ++side) {
+      if (exact.sides[side].growth >= suspect && !(changes[side] < 0.25 / (1 + best_.steps))) return true;
+    }
+    // Rounding its entries may have left a singular matrix barely regular. x then misses b widely, and other
+    // rounding errors would give quite another x.
+    constexpr double widely = 0.02;
+    if (exact.worst(&side_errors::relative_residual) < widely) return false;
+    const array other_errors = exact.values * scattered_values(b_.shape(1), b_.device()).astype(b_.dtype());
+    const std::vector<double> shifts = relative_sizes(solve(other_errors), best_.x);
+    for (std::size_t side = 0; side < shifts.size(); ++side) {
+      if (exact.sides[side].relative_residual >= widely && !(shifts[side] < widely / 4)) return true;
+    }
+    return false;
+  }
+
+  verdict judge() const {
+    const csr& a = problem_.a;
+    const auto rank = with_.facts().rank;
+    const bool must_fit = problem_.adjoint == nullptr;
+    double tolerance = tolerance_;
+    if (rank && *rank < std::min(a.rows(), a.cols())) {
+      if (must_fit && best_.left.worst(&side_errors::relative_residual) > std::sqrt(epsilon_))
+        return verdict::singular;
+      if (!options_.rtol) tolerance = std::max(tolerance, rank_cutoff(a.rows(), a.cols(), a.type()));
+      if (must_fit && !options_.rtol && normwise_error(best_.left) > tolerance) return verdict::singular;
+    }
+    if (normwise_error(best_.left) > tolerance) return verdict::inaccurate;
+    return must_fit && has_no_true_digit() ? verdict::singular : verdict::accepted;
+  }
+
+  const refinement_problem& problem_;
+  const solve_options& options_;
+  const factors& with_;
+  const array& b_;
+  double epsilon_;
+  double tolerance_;
+  refined best_;
+};
+
+}  // namespace
+
+double tolerance_for(dtype type, const solve_options& options) {
+  return options.rtol.value_or(type == single_type(type) ? 5e-6 : 1e-14);
+}
+
+refined solve_and_refine(const refinement_problem& problem, const factors& with, const array& b) {
+  return refiner(problem, with, b).run();
+}
+
+}  // namespace ingot::detail::direct

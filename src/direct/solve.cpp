@@ -1,0 +1,64 @@
+#include "core/fail.hpp"
+#include "direct/ladder.hpp"
+#include "ingot/math.hpp"
+
+namespace ingot::sparse {
+namespace {
+
+using detail::direct::ladder;
+using detail::direct::plan;
+
+constexpr std::string_view factor_name = "sparse::factorization";
+
+std::shared_ptr<ladder> factored(std::shared_ptr<plan> shared, const matrix& a) {
+  auto made = std::make_shared<ladder>(factor_name, std::move(shared), a);
+  made->factor();
+  return made;
+}
+
+}  // namespace
+
+analysis::analysis(const matrix& a, const solve_options& options)
+    : plan_(std::make_shared<plan>("sparse::analyze", a, options)) {
+  ladder("sparse::analyze", plan_, a).analyze();
+}
+
+factorization analysis::factor(const matrix& a) const {
+  if (plan_ == nullptr) detail::fail<value_error>("sparse::analysis", "the handle holds no analysis");
+  return factorization(factored(plan_, a));
+}
+
+factorization factor(const matrix& a, const solve_options& options) {
+  return factorization(factored(std::make_shared<plan>(factor_name, a, options), a));
+}
+
+ladder& factorization::state() const {
+  if (state_ == nullptr) detail::fail<value_error>(factor_name, "the handle holds no factorisation");
+  return *state_;
+}
+
+void factorization::refactor(const matrix& a) {
+  if (state_.use_count() == 1) state_->release();
+  state_ = factored(state().shared(), a);
+}
+
+solution factorization::solve(const array& b) const { return state().solve(b); }
+solve_report factorization::report() const { return state().report(); }
+linalg::slogdet_result factorization::slogdet() const { return state().slogdet(); }
+inertia factorization::inertia() const { return state().inertia(); }
+double factorization::cond() const { return state().cond(); }
+double factorization::pivot_growth() const { return state().pivot_growth(); }
+triangular_factors factorization::factors() const { return state().triangles(); }
+
+array factorization::det() const {
+  const auto [sign, logabsdet] = slogdet();
+  return sign * exp(logabsdet);
+}
+
+solution solve(const matrix& a, const array& b, const solve_options& options) {
+  constexpr std::string_view operation = "sparse::solve";
+  ladder steps(operation, std::make_shared<plan>(operation, a, options), a);
+  return steps.solve(b);
+}
+
+}  // namespace ingot::sparse

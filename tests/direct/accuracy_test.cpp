@@ -1,0 +1,212 @@
+#include "direct/systems.hpp"
+
+namespace ingot_test {
+namespace {
+
+namespace sparse = ig::sparse;
+using ig::array;
+using sparse::method;
+using sparse::pivoting;
+
+DEVICE_SUITE(SparseAccuracy);
+DEVICE_SUITE(SparseSingular);
+
+/// Hilbert's matrix, scaled to integers.
+array hilbert(int order) {
+  const array i = ig::arange(order, ig::float64);
+  return 232792560 / (ig::expand_dims(i, 1) + i + 1);
+}
+
+TEST_P(SparseAccuracy, ASoundSolveIsNotRefined) {
+  const auto report = sparse::solve(sparse::poisson({12, 12, 12}), normals({1728}, ig::float64)).report;
+  EXPECT_EQ(report.refinement_steps, 0);
+  EXPECT_FALSE(report.scaled);
+  EXPECT_TRUE(report.notes.empty());
+}
+
+TEST_P(SparseAccuracy, BadlyScaledRowsAndColumns) {
+  for (const system_kind kind :
+       {system_kind::definite, system_kind::indefinite, system_kind::weak_diagonal}) {
+    for (const bool mixed : {false, true}) {
+      const array dense = sparse::to_dense(system_of(kind, ig::float64, 60));
+      const array cols = ig::exp2(ig::round(60 * normals({60}, ig::float64, 3)));
+      const array rows =
+          kind == system_kind::weak_diagonal ? ig::exp2(ig::round(60 * normals({60}, ig::float64, 4))) : cols;
+      const array b = normals({60}, ig::float64);
+      const auto a = sparse::from_dense(ig::expand_dims(rows, 1) * dense * cols);
+      const auto [x, report] = sparse::solve(a, rows * b, {.mixed_precision = mixed});
+      EXPECT_TRUE(report.scaled);
+      EXPECT_LT(distance(x * cols, ig::linalg::solve(dense, b)), 1e-12) << static_cast<int>(kind) << mixed;
+    }
+  }
+}
+
+TEST_P(SparseAccuracy, HugeAndTinyMatrices) {
+  const auto a = system_of(system_kind::general, ig::float64, 30);
+  const array b = normals({30}, ig::float64);
+  const array expected = sparse::solve(a, b).x;
+  for (const double size : {1e-300, 1e300}) {
+    for (const sparse::solve_options& options :
+         {sparse::solve_options{}, {.method = method::qr}, {.mixed_precision = true}})
+      EXPECT_LT(distance(sparse::solve(a.with_values(a.values() * size), b * size, options).x, expected),
+                1e-13);
+  }
+  EXPECT_FAILS(singular, "overflows", sparse::solve(a.with_values(a.values() * 1e-300), b * 1e300));
+}
+
+TEST_P(SparseAccuracy, MixedPrecisionReachesDouble) {
+  for (const ig::dtype type : {ig::float64, ig::complex128}) {
+    for (const system_kind kind : {system_kind::definite, system_kind::indefinite, system_kind::general}) {
+      const auto a = system_of(kind, type, 200);
+      const array b = normals({200, 2}, type) * ig::asarray({1e-200, 1e200});
+      const auto [x, report] = sparse::solve(a, b, {.mixed_precision = true});
+      EXPECT_EQ(ig::real_type(report.factor_type), ig::float32);
+      EXPECT_GE(report.refinement_steps, 1);
+      EXPECT_LE(errors_of(a, x, b).componentwise, 2e-15);
+    }
+  }
+}
+
+TEST_P(SparseAccuracy, MixedPrecisionFallsBackWhenTheMatrixIsTooHard) {
+  const auto a = sparse::from_dense(hilbert(9));
+  const array b = normals({9}, ig::float64);
+  const auto [x, report] = sparse::solve(a, b, {.mixed_precision = true});
+  EXPECT_EQ(report.factor_type, ig::float64);
+  EXPECT_TRUE(has_note(report, "float32"));
+  EXPECT_LE(errors_of(a, x, b).normwise, 1e-14);
+}
+
+TEST_P(SparseAccuracy, ExtendedResidualsGiveEveryDigit) {
+  const auto a = sparse::from_dense(hilbert(10));
+  const array b = ig::sum(hilbert(10), {.axis = 1});
+  EXPECT_GT(distance(sparse::solve(a, b).x, ig::ones({10})), 1e-8);
+  const auto [x, report] =
+      sparse::solve(a, b, {.refinement = {.precision = sparse::residual_precision::extended}});
+  EXPECT_LT(distance(x, ig::ones({10})), 1e-15);
+  EXPECT_GE(report.refinement_steps, 2);
+}
+
+TEST_P(SparseAccuracy, ATinyPivotIsRepaired) {
+  const auto a = small_matrix(3, {1e-30, 1, 2, 3, 1, 5, 2, 7, 1});
+  const array b = ig::asarray({1.0, 2.0, 3.0});
+  for (const int steps : {0, 30}) {
+    const auto [x, report] = sparse::solve(a, b,
+                                           {.ordering = {sparse::ordering::natural},
+                                            .pivoting = pivoting::none,
+                                            .refinement = {.steps = steps}});
+    EXPECT_LE(errors_of(a, x, b).normwise, 1e-14);
+    EXPECT_TRUE(report.refinement_steps > 0 || has_note(report, "Gave up"));
+    EXPECT_LE(report.refinement_steps, steps);
+  }
+}
+
+TEST_P(SparseAccuracy, PivotingOptions) {
+  const auto a = system_of(system_kind::indefinite, ig::float64, 70);
+  const array b = normals({70}, ig::float64);
+  for (const auto& [rule, expected] : {std::pair(pivoting::none, method::ldl),
+                                       {pivoting::partial, method::lu},
+                                       {pivoting::bunch_kaufman, method::ldl}}) {
+    const auto [x, report] = sparse::solve(
+        a, b,
+        {.pivoting = rule, .pivot_threshold = rule == pivoting::none ? std::nullopt : std::optional(0.3)});
+    EXPECT_EQ(report.method, expected);
+    EXPECT_LE(errors_of(a, x, b).normwise, 1e-14);
+    EXPECT_EQ(report.device != a.device(), has_note(report, "The CPU factors"));
+  }
+}
+
+TEST_P(SparseAccuracy, AToleranceOutOfReachIsAnError) {
+  EXPECT_FAILS(convergence, "backward error",
+               sparse::solve(sparse::poisson({9, 9}), normals({81}, ig::float64), {.rtol = 1e-25}));
+}
+
+TEST_P(SparseAccuracy, AVeryLongRow) {
+  const std::int64_t n = 200'000;
+  const array i = ig::arange(n);
+  const auto a = sparse::from_triplets({n, n}, ig::concat({i, 0 * i}), ig::concat({i, i}),
+                                       ig::concat({ig::ones({n}), ig::full({n}, 0.1)}));
+  const array b = ig::where(i == 0, 0.1 * n + 1, ig::ones({n}));
+  EXPECT_LE(errors_of(a, sparse::solve(a, b).x, b).normwise, 1e-14);
+}
+
+TEST_P(SparseAccuracy, ALargeSolutionIsNotASingularMatrix) {
+  const auto doubling = sparse::from_dense(ig::eye(100) - 2.1 * ig::eye(100, 100, -1));
+  const array first = ig::eye(100)(0);
+  EXPECT_NEAR(sparse::solve(doubling, first).x(-1).item<double>() / std::pow(2.1, 99), 1, 1e-12);
+  const auto hard = sparse::from_dense(hilbert(10));
+  EXPECT_EQ(sparse::solve(hard, normals({10}, ig::float64)).report.method, method::cholesky);
+}
+
+TEST_P(SparseSingular, AConsistentSystemGetsTheSolutionOfLeastNorm) {
+  const auto a = small_matrix(3, {1, -1, 0, -1, 2, -1, 0, -1, 1});
+  const array b = ig::asarray({1.0, 0.0, -1.0});
+  EXPECT_LT(distance(sparse::solve(a, b).x, b), 1e-14);
+  EXPECT_LT(distance(sparse::solve(a, b, {.null_space = ig::ones({3})}).x, b), 1e-14);
+  EXPECT_FAILS(singular, "rank 2", sparse::solve(a, ig::asarray({1.0, 0.0, 0.0})));
+  EXPECT_FAILS(value, "null space", sparse::solve(a, b, {.null_space = b}));
+  EXPECT_FAILS(shape, "null space", sparse::solve(a, b, {.null_space = ig::ones({2})}));
+}
+
+TEST_P(SparseSingular, RoundingDoesNotHideThatThereIsNoSolution) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    for (std::int64_t side = 2; side < 24; side += 3) {
+      for (const bool random_weights : {false, true}) {
+        SCOPED_TRACE(testing::Message() << type << ", side " << side << ", " << random_weights);
+        const auto a = floating_grid(side, random_weights).astype(type);
+        const array noise = normals({a.rows()}, type);
+        const array b = noise - ig::mean(noise);
+        for (const method how : {method::automatic, method::lu})
+          EXPECT_FAILS(singular, "singular", sparse::solve(a, b + 1, {.method = how}));
+        EXPECT_LE(errors_of(a, sparse::solve(a, b).x, b).normwise, backward_limit(type));
+        const array x = sparse::solve(a, b, {.null_space = ig::ones({a.rows(), 2})}).x;
+        EXPECT_LE(errors_of(a, x, b).normwise, backward_limit(type));
+        EXPECT_LT(std::abs(ig::mean(x).item<double>()), 100 * backward_limit(type));
+      }
+    }
+  }
+}
+
+TEST_P(SparseSingular, AFactorisationOutlivesASystemWithNoSolution) {
+  const auto factors = sparse::factor(small_matrix(3, {1, 2, 0, 0, 0, 0, 3, 0, 1}));
+  EXPECT_FAILS(singular, "no solution", factors.solve(ig::ones({3})));
+  const auto [x, report] = factors.solve(ig::asarray({8.0, 0.0, 13.0}));
+  EXPECT_LT(distance(x, ig::asarray({4.0, 2.0, 1.0})), 1e-14);
+  EXPECT_EQ(report.rank, 2);
+  EXPECT_TRUE(holds(factors.det(), {0}));
+  EXPECT_EQ(factors.cond(), infinity);
+}
+
+TEST_P(SparseSingular, LeastSquaresOfAnyShapeAndRank) {
+  for (const ig::dtype type : sparse_types) {
+    for (const auto& [rows, cols, rank] :
+         {std::array{40, 15, 15}, {15, 40, 15}, {40, 15, 9}, {15, 40, 9}, {20, 20, 12}}) {
+      SCOPED_TRACE(testing::Message() << type << ", " << rows << " x " << cols << " of rank " << rank);
+      const auto factor_of = [&](std::int64_t length) {
+        return sparse::to_dense(upload(random_matrix(type, length, rank, {.per_row = 2}))) +
+               4 * ig::eye(length, rank, 0, type);
+      };
+      const array dense = ig::matmul(factor_of(rows), ig::transpose(factor_of(cols)));
+      const array b = normals({rows, 2}, type);
+      const array expected = ig::linalg::lstsq(dense.astype(ig::complex128), b, {.rcond = 1e-8}).solution;
+      for (const auto order : {sparse::ordering::automatic,
+                               rows == cols ? sparse::ordering::amd : sparse::ordering::automatic}) {
+        const auto [x, report] =
+            sparse::solve(sparse::from_dense(dense), b,
+                          {.method = rows == cols ? method::qr : method::automatic, .ordering = {order}});
+        EXPECT_LT(distance(x, expected), 20 * backward_limit(type));
+        EXPECT_EQ(report.method, method::qr);
+        EXPECT_EQ(report.rank, rank);
+        EXPECT_EQ(report.device, ig::cpu);
+        EXPECT_EQ(has_note(report, "The CPU factors"), on_gpu());
+      }
+    }
+  }
+}
+
+TEST_P(SparseSingular, ASmallColumnStillCounts) {
+  const auto a = small_matrix(2, {1, 1e-20, 1, 2e-20, 1, 3e-20});
+  EXPECT_TRUE(holds(sparse::solve(a, ig::asarray({2.0, 3.0, 4.0})).x, {1, 1e20}, {.epsilons = 32}));
+}
+
+}  // namespace
+}  // namespace ingot_test
