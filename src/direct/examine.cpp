@@ -34,14 +34,13 @@ void ladder::require_square(std::string_view what) const {
 }
 
 const factors* ladder::sound_factors() {
-  if (!stand() || factors_->is_narrow() || factors_->way().wanted.kind == kind::qr ||
-      factors_->facts().perturbed_pivots > 0)
-    return nullptr;
+  if (!stand() || !factors_->is_faithful() || factors_->way().wanted.kind == kind::qr) return nullptr;
   array trial = expand_dims(2 + scattered_values(a_.rows(), a_.where()), 0);
-  if (const auto& scale = factors_->scale()) trial = trial / scale->rows;
-  trial = stored_as(trial, a_.type(), a_.where());
-  const double error = residual_of(a_, factors_->solve(trial), trial, residual_precision::automatic)
-                           .worst(&side_errors::rowwise);
+  const auto& scale = factors_->scale();
+  trial = stored_as(scale ? trial / scale->rows : trial, a_.type(), a_.where());
+  const double error =
+      residual_of(a_, factors_->solve(trial), trial, {.col_scale = scale ? &scale->cols : nullptr})
+          .worst(&side_errors::scaled);
   return error <= 1000 * epsilon_of(a_.type()) ? &*factors_ : nullptr;
 }
 

@@ -14,8 +14,8 @@ std::optional<scaling> scale_for(const csr& a, const rung& way, const solve_opti
   const bool is_qr = way.wanted.kind == kind::qr;
   if (options.scale == false || (is_qr && wants_least_squares(a, options))) return std::nullopt;
   auto scale = equilibrate(a, options.scale.has_value());
-  // To scale the columns would change which solution has the least norm.
-  if (scale && is_qr) scale->cols = ones_like(scale->cols);
+  // To scale the columns changes which solution has the least norm.
+  if (scale && is_qr && !way.wanted.careful) scale->cols = ones_like(scale->cols);
   return scale;
 }
 

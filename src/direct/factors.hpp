@@ -25,6 +25,8 @@ class factors {
   const std::optional<scaling>& scale() const { return scale_; }
   /// Whether they have less precision than the matrix.
   bool is_narrow() const { return way().wanted.type != type_; }
+  /// Whether only rounding parts them from the matrix.
+  bool is_faithful() const { return !is_narrow() && facts_.perturbed_pivots == 0; }
 
  private:
   std::optional<array> apply(const array& b, bool adjoint) const;

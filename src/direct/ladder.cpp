@@ -71,8 +71,7 @@ void ladder::prepare_null_space() {
   if (given.size() == 0) return;
   const array vectors = stored_as(as_rows(given), a_.type(), a_.where());
   const array nothing = zeros({vectors.shape(0), a_.rows()}, a_.type(), a_.where());
-  const double error =
-      residual_of(a_, vectors, nothing, residual_precision::automatic).worst(&side_errors::normwise);
+  const double error = residual_of(a_, vectors, nothing).worst(&side_errors::normwise);
   if (error > std::sqrt(epsilon_of(a_.type())))
     fail<value_error>(operation_, "the matrix does not map the null space to zero, but to {:.1e} of it",
                       error);
@@ -85,9 +84,10 @@ void ladder::analyze() {
   const turn mine(*this);
   try {
     shared_->keep_spare(factors(*shared_, a_, rungs_[present_]).release());
-  } catch (const memory_error&) {
-    // The factorisation will meet the same, and move to the CPU.
-    if (!rungs_[present_].where.is_gpu()) throw;
+  } catch (const error& failure) {
+    // The factorisation will meet the same, and may find a way round it.
+    const bool is_gpu_full = failure.code() == error_code::memory && rungs_[present_].where.is_gpu();
+    if (!is_gpu_full && failure.code() != error_code::module) throw;
   }
 }
 
@@ -138,6 +138,10 @@ bool ladder::stand() {
       give_up("the factors do not fit in its memory");
       skip_while([](const rung& next) { return next.where.is_gpu(); });
       continue;
+    } catch (const module_error& missing) {
+      if (present_ + 1 == rungs_.size() || rungs_[present_ + 1].wanted.kind == kind::qr) throw;
+      give_up(missing.what());
+      continue;
     }
     if (factors_->facts().usable) break;
     const bool is_narrow = factors_->is_narrow();
@@ -156,25 +160,32 @@ bool ladder::stand() {
 }
 
 refined ladder::solve_rows(const array& b) {
-  const refinement_problem problem{operation_, a_, *shared_, adjoint_ ? &*adjoint_ : nullptr, null_basis_};
+  const bool may_scale = !adjoint_ && shared_->options().scale != false;
+  const std::optional<scaling> scale = may_scale ? equilibrate(a_, false) : std::nullopt;
+  const refinement_problem problem{
+      operation_, a_, *shared_, adjoint_ ? &*adjoint_ : nullptr, scale ? &scale->cols : nullptr, null_basis_};
   // The least error of an x that was wrong in no other way.
   double nearest = std::numeric_limits<double>::infinity();
   while (stand()) {
     shared_->announce("solve");
     refined answer = solve_and_refine(problem, *factors_, b);
     if (answer.verdict == verdict::accepted) return answer;
-    const double error = answer.left.worst(&side_errors::rowwise);
-    const bool is_singular = answer.verdict == verdict::singular;
+    const bool is_last = present_ + 1 == rungs_.size();
+    if (answer.verdict == verdict::no_solution && (is_last || !factors_->facts().rank))
+      fail_as_singular("the system has no solution; the method qr gives the nearest thing");
+    const double error = answer.left.worst(&side_errors::scaled);
+    const bool is_singular = answer.verdict != verdict::inaccurate;
     const bool is_narrow = factors_->is_narrow();
     nearest = is_singular ? std::numeric_limits<double>::infinity() : std::min(nearest, error);
     // The last factors stay, since they may serve other right sides.
-    if (present_ + 1 == rungs_.size()) break;
-    const bool is_sure = is_singular && !is_narrow && factors_->facts().perturbed_pivots == 0 &&
+    if (is_last) break;
+    const bool is_sure = is_singular && factors_->is_faithful() &&
                          answer.left.worst(&side_errors::componentwise) < 100 * epsilon_of(a_.type());
     give_up(is_singular ? "the matrix is singular to working precision"
                         : fmt::format("the backward error is {:.1e}", error));
     if (is_narrow) skip_while([&](const rung& next) { return next.wanted.type != a_.type(); });
-    if (is_sure) present_ = rungs_.size() - 1;
+    if (is_sure)
+      skip_while([&](const rung& next) { return next.wanted.kind != kind::qr && next != rungs_.back(); });
   }
   if (std::isfinite(nearest)) {
     fail<convergence_error>(operation_,
@@ -182,14 +193,13 @@ refined ladder::solve_rows(const array& b) {
                             a_.rows(), a_.cols(), nearest, tolerance_for(a_.type(), shared_->options()));
   }
   if (!all(isfinite(b))) fail<value_error>(operation_, "a right side holds an infinity or a NaN");
-  const bool has_rank =
-      factors_ && factors_->facts().rank < std::optional(a_.cols()) && factors_->facts().rank;
-  fail<singular_error>(
-      operation_, "the {} x {} matrix is singular to working precision{}", a_.rows(), a_.cols(),
-      has_rank ? fmt::format(", with rank {}, and the system has no solution; the method qr gives "
-                             "the nearest thing",
-                             *factors_->facts().rank)
-               : ", or the solution overflows");
+  fail_as_singular(factors_ ? "the solution has no true digit, or overflows" : "a pivot is zero");
+}
+
+void ladder::fail_as_singular(std::string_view sign) const {
+  const auto rank = factors_ ? factors_->facts().rank : std::nullopt;
+  fail<singular_error>(operation_, "the {} x {} matrix{} is singular to working precision: {}", a_.rows(),
+                       a_.cols(), rank && *rank < a_.cols() ? fmt::format(" of rank {}", *rank) : "", sign);
 }
 
 solution ladder::solve(const array& b) {

@@ -46,6 +46,7 @@ class ladder {
   void give_up(std::string_view reason);
   void skip_while(const std::function<bool(const rung&)>& is_useless);
   refined solve_rows(const array& b);
+  [[noreturn]] void fail_as_singular(std::string_view sign) const;
   void add_requested(ingot::sparse::solve_report& report);
 
   /// The present factors if they solve a trial system well with no refinement, and otherwise null.

@@ -97,6 +97,7 @@ struct residual_arrays {
   const array& r;
   const array* x_sizes;
   const array* sizes;
+  const array* col_scale;
 };
 
 std::vector<double> residual_pass(const csr& a, const residual_arrays& with, residual_precision precision) {
@@ -105,6 +106,7 @@ std::vector<double> residual_pass(const csr& a, const residual_arrays& with, res
   if (precision == residual_precision::working) longest_plain = INT32_MAX;
   return sparse::with_value(a.type(), [&]<class T>(T) {
     step call("sparse_residual", a.where());
+    using part = typename body::residual_row<T>::part;
     const body::residual_row<T> row{{},
                                     rows_of<T>(call, a),
                                     a.rows(),
@@ -114,6 +116,7 @@ std::vector<double> residual_pass(const csr& a, const residual_arrays& with, res
                                     call.write<T>(with.r),
                                     with.x_sizes != nullptr ? call.read<double>(*with.x_sizes) : nullptr,
                                     with.sizes != nullptr ? call.write<double>(*with.sizes) : nullptr,
+                                    with.col_scale != nullptr ? call.read<part>(*with.col_scale) : nullptr,
                                     longest_plain};
     return maxima_of(call, a, with.x.shape(0), row);
   });
@@ -126,8 +129,8 @@ side_errors errors_from(const double* most) {
   const double reach = (most[at::row_sum] > 0 ? most[at::solution] : 0) + most[at::right_side] / norm;
   return {.normwise = body::ratio(most[at::residual] / norm, reach),
           .componentwise = most[at::componentwise],
-          .rowwise = body::ratio(most[at::scaled_residual], most[at::solution] + most[at::scaled_side]),
-          .growth = body::ratio(most[at::solution], most[at::scaled_side]),
+          .scaled = body::ratio(most[at::scaled_residual], most[at::scaled_solution] + most[at::scaled_side]),
+          .growth = body::ratio(most[at::scaled_solution], most[at::scaled_side]),
           .relative_residual = body::ratio(most[at::scaled_residual], most[at::scaled_side]),
           .finite_side = std::isfinite(most[at::right_side])};
 }
@@ -155,23 +158,23 @@ double residual::worst(double side_errors::*which) const {
   return std::isnan(most) ? std::numeric_limits<double>::infinity() : most;
 }
 
-residual residual_of(const csr& a, const array& x, const array& b, residual_precision precision,
-                     const csr* adjoint) {
+residual residual_of(const csr& a, const array& x, const array& b, const residual_options& options) {
+  const auto [precision, adjoint, col_scale] = options;
   constexpr std::size_t measures = body::residual_measures::measures;
   residual found{empty_like(b), {}};
   const array sizes = adjoint != nullptr ? empty(b.shape(), float64, a.where()) : array();
-  const std::vector<double> most =
-      residual_pass(a, {x, &b, found.values, nullptr, adjoint != nullptr ? &sizes : nullptr}, precision);
+  const std::vector<double> most = residual_pass(
+      a, {x, &b, found.values, nullptr, adjoint != nullptr ? &sizes : nullptr, col_scale}, precision);
   for (std::size_t at = 0; at < most.size(); at += measures) found.sides.push_back(errors_from(&most[at]));
   if (adjoint == nullptr) return found;
 
   const std::vector<double> normal =
-      residual_pass(*adjoint, {found.values, nullptr, empty_like(x), &sizes, nullptr}, precision);
+      residual_pass(*adjoint, {found.values, nullptr, empty_like(x), &sizes, nullptr, nullptr}, precision);
   for (std::size_t side = 0; side < found.sides.size(); ++side) {
     const side_errors errors = errors_from(&normal[side * measures]);
     found.sides[side].normwise = errors.normwise;
     found.sides[side].componentwise = errors.componentwise;
-    found.sides[side].rowwise = errors.rowwise;
+    found.sides[side].scaled = errors.scaled;
   }
   return found;
 }

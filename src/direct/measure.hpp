@@ -70,9 +70,10 @@ array scattered_values(std::int64_t count, device where);
 struct side_errors {
   double normwise;
   double componentwise;
-  /// The normwise error once each row is divided by its sum, so that a small row cannot hide.
-  double rowwise;
-  /// With the rows so divided, the norms of x and of the residual over that of b.
+  /// The normwise error once the columns are scaled and each row is divided by its sum, so that no small row
+  /// or unknown can hide.
+  double scaled;
+  /// So scaled, the norms of x and of the residual over that of b.
   double growth;
   double relative_residual;
   bool finite_side;
@@ -86,9 +87,15 @@ struct residual {
   double worst(double side_errors::*which) const;
 };
 
-/// b - a x, for a contiguous x and b with a row for each right side. With `adjoint`, which is a's, the errors
-/// are those of the normal equations.
-INGOT_API residual residual_of(const csr& a, const array& x, const array& b, residual_precision precision,
-                               const csr* adjoint = nullptr);
+struct residual_options {
+  residual_precision precision = residual_precision::automatic;
+  /// a's conjugate transpose, if the errors are to be those of the normal equations.
+  const csr* adjoint = nullptr;
+  const array* col_scale = nullptr;
+};
+
+/// b - a x, for a contiguous x and b with a row for each right side.
+INGOT_API residual residual_of(const csr& a, const array& x, const array& b,
+                               const residual_options& options = {});
 
 }  // namespace ingot::detail::direct

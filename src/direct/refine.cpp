@@ -13,14 +13,17 @@
 namespace ingot::detail::direct {
 namespace {
 
-/// The norm of each row of `change` over that of x.
-std::vector<double> relative_sizes(const array& change, const array& x) {
-  const array size = max(abs(change), {.axis = 1});
-  return where(size == 0, 0, size / max(abs(x), {.axis = 1})).to_vector<double>();
+/// The norm of each row of `change` over that of x, in the scaled unknowns.
+std::vector<double> relative_sizes(const array& change, const array& x, const array* col_scale) {
+  const auto norms = [&](const array& rows) {
+    return max(abs(col_scale != nullptr ? rows / *col_scale : rows), {.axis = 1});
+  };
+  const array size = norms(change);
+  return where(size == 0, 0, size / norms(x)).to_vector<double>();
 }
 
 double normwise_error(const residual& left) {
-  return std::max(left.worst(&side_errors::normwise), left.worst(&side_errors::rowwise));
+  return std::max(left.worst(&side_errors::normwise), left.worst(&side_errors::scaled));
 }
 
 class refiner {
@@ -59,11 +62,13 @@ class refiner {
     return x;
   }
 
-  residual measure(const array& x) const {
+  residual measure(const array& x) const { return measure(x, options_.refinement.precision); }
+
+  residual measure(const array& x, residual_precision precision) const {
     // With full row rank there is an exact solution, and the plain errors say more.
     const bool is_exact = with_.facts().rank == problem_.a.rows();
-    return residual_of(problem_.a, x, b_, options_.refinement.precision,
-                       is_exact ? nullptr : problem_.adjoint);
+    return residual_of(problem_.a, x, b_,
+                       {precision, is_exact ? nullptr : problem_.adjoint, problem_.col_scale});
   }
 
   /// Adds the correction unless it does harm. Returns whether it halved an error.
@@ -93,7 +98,7 @@ class refiner {
     double before = std::numeric_limits<double>::infinity();
     while (best_.steps < options_.refinement.steps) {
       const array change = solve(best_.left.values);
-      const double size = std::ranges::max(relative_sizes(change, best_.x));
+      const double size = std::ranges::max(relative_sizes(change, best_.x, problem_.col_scale));
       const bool converges = size < before / 2;
       if (size == 0 || (!converges && normwise_error(best_.left) <= tolerance_)) return;
       if (!correct(change) && !converges) return;
@@ -104,12 +109,12 @@ class refiner {
 
   /// Whether x is so large because the matrix is singular. It costs nothing unless x is.
   bool has_no_true_digit() const {
-    const double suspect = 1 / std::sqrt(epsilon_);
+    const double suspect = suspect_growth();
     if (best_.left.worst(&side_errors::growth) < suspect) return false;
-    const residual exact = residual_of(problem_.a, best_.x, b_, residual_precision::extended);
+    const residual exact = measure(best_.x, residual_precision::extended);
     // The part of b that is outside the range stays in every exact residual, so each correction is as large
     // as the first solution was.
-    const std::vector<double> changes = relative_sizes(solve(exact.values), best_.x);
+    const std::vector<double> changes = relative_sizes(solve(exact.values), best_.x, problem_.col_scale);
     for (std::size_t side = 0; side < changes.size(); ++side) {
       if (exact.sides[side].growth >= suspect && !(changes[side] < 0.25 / (1 + best_.steps))) return true;
     }
@@ -117,13 +122,37 @@ class refiner {
     // rounding errors would give quite another x.
     constexpr double widely = 0.02;
     if (exact.worst(&side_errors::relative_residual) < widely) return false;
-    const array other_errors = exact.values * scattered_values(b_.shape(1), b_.device()).astype(b_.dtype());
-    const std::vector<double> shifts = relative_sizes(solve(other_errors), best_.x);
-    for (std::size_t side = 0; side < shifts.size(); ++side) {
-      if (exact.sides[side].relative_residual >= widely && !(shifts[side] < widely / 4)) return true;
+    // One pattern of errors may happen to cancel.
+    constexpr int trials = 3;
+    const array patterns = reshape(scattered_values(trials * b_.shape(1), b_.device()), {trials, -1});
+    for (int trial = 0; trial < trials; ++trial) {
+      const auto shifts = relative_sizes(solve(exact.values * patterns(trial).astype(b_.dtype())), best_.x,
+                                         problem_.col_scale);
+      for (std::size_t side = 0; side < shifts.size(); ++side) {
+        if (exact.sides[side].relative_residual >= widely && !(shifts[side] < widely / 4)) return true;
+      }
     }
     return false;
   }
+
+  /// A huge x is nearly a null vector. For a Hermitian matrix, b's part along it is then out of reach.
+  bool is_out_of_range() const {
+    if (!traits_of(problem_.a).hermitian) return false;
+    const auto unit = [](const array& rows) {
+      return rows / linalg::vector_norm(rows, {.axis = 1, .keepdims = true});
+    };
+    const array* scale = problem_.col_scale;
+    const array x = scale != nullptr ? best_.x / *scale : best_.x;
+    const array b = scale != nullptr ? b_ * *scale : b_;
+    const auto cosines = abs(sum(conj(unit(x)) * unit(b), {.axis = 1})).to_vector<double>();
+    for (std::size_t side = 0; side < cosines.size(); ++side) {
+      const side_errors& errors = best_.left.sides[side];
+      if (std::min(errors.growth, 1 / epsilon_) * cosines[side] > suspect_growth()) return true;
+    }
+    return false;
+  }
+
+  double suspect_growth() const { return 1 / std::sqrt(epsilon_); }
 
   verdict judge() const {
     const csr& a = problem_.a;
@@ -132,12 +161,13 @@ class refiner {
     double tolerance = tolerance_;
     if (rank && *rank < std::min(a.rows(), a.cols())) {
       if (must_fit && best_.left.worst(&side_errors::relative_residual) > std::sqrt(epsilon_))
-        return verdict::singular;
+        return verdict::no_solution;
       if (!options_.rtol) tolerance = std::max(tolerance, rank_cutoff(a.rows(), a.cols(), a.type()));
-      if (must_fit && !options_.rtol && normwise_error(best_.left) > tolerance) return verdict::singular;
+      if (must_fit && !options_.rtol && normwise_error(best_.left) > tolerance) return verdict::no_solution;
     }
     if (normwise_error(best_.left) > tolerance) return verdict::inaccurate;
-    return must_fit && has_no_true_digit() ? verdict::singular : verdict::accepted;
+    if (!must_fit || !has_no_true_digit()) return verdict::accepted;
+    return with_.is_faithful() && is_out_of_range() ? verdict::no_solution : verdict::singular;
   }
 
   const refinement_problem& problem_;

@@ -8,8 +8,10 @@ enum class verdict : std::uint8_t {
   accepted,
   /// The backward error is above the tolerance.
   inaccurate,
-  /// x has a small backward error only because it is huge, or there is no x that fits b.
+  /// x has a small backward error only because it is huge.
   singular,
+  /// b is outside the range of a singular matrix.
+  no_solution,
 };
 
 struct refined {
@@ -25,6 +27,8 @@ struct refinement_problem {
   const plan& shared;
   /// a's conjugate transpose for least squares, or null.
   const csr* adjoint;
+  /// What equilibrates a's columns, or null.
+  const array* col_scale;
   /// Orthonormal columns, of which x is to have no part.
   const std::optional<array>& null_basis;
 };

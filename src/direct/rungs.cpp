@@ -10,8 +10,9 @@ namespace {
 using ingot::sparse::method;
 using ingot::sparse::pivoting;
 
-/// From about here MUMPS is quicker than UMFPACK, and single precision repays its overheads.
-constexpr std::int64_t entries_for_mumps = 20'000;
+/// From about here MUMPS is quicker than UMFPACK, and single precision repays its overheads. With a weak
+/// diagonal MUMPS orders the unknowns itself, which is slow.
+std::int64_t entries_for_mumps(const request& wanted) { return wanted.weak_diagonal ? 250'000 : 50'000; }
 
 direct_backend* serving(module_id id, const request& wanted) {
   auto* library = static_cast<direct_backend*>(try_load_module(id));
@@ -162,7 +163,11 @@ std::vector<rung> rungs_for(std::string_view operation, const csr& a, const solv
     }
   }
   for (const request& wanted : requests_for(quick, a, options, false)) rungs.push_back({wanted, cpu});
-  if (asked == method::automatic) rungs.push_back(qr);
+  if (asked != method::automatic) return rungs;
+  rungs.push_back(qr);
+  // With columns of very different sizes, the solution of least norm may be lost to cancellation.
+  if (options.scale != false && equilibrate(a, false))
+    rungs.push_back(careful_host_rung(kind::qr, a, options));
   return rungs;
 }
 
@@ -170,7 +175,7 @@ direct_backend& backend_for(const rung& way, const csr& a, const solve_options& 
   if (way.where.is_gpu()) return load<direct_backend>(module_id::direct_cuda);
   const request& wanted = way.wanted;
   // SuiteSparse has only double precision. MUMPS has no Hermitian mode, and doubles the order instead.
-  const bool is_large = a.entries() >= entries_for_mumps;
+  const bool is_large = a.entries() >= entries_for_mumps(wanted);
   const bool is_single = wanted.type == single_type(wanted.type);
   const bool mumps_first = (is_single && options.mixed_precision) ||
                            (is_large && (wanted.kind == kind::lu || wanted.type == float32));

@@ -76,6 +76,14 @@ TEST_P(SparseAccuracy, MixedPrecisionFallsBackWhenTheMatrixIsTooHard) {
   EXPECT_LE(errors_of(a, x, b).normwise, 1e-14);
 }
 
+TEST_P(SparseAccuracy, AHugeUnknownDoesNotHideRoughFactors) {
+  const array dense = ig::pad(hilbert(9), {{1, 0}, {1, 0}}).copy();
+  dense(0, 0) = 1e-30;
+  const auto a = sparse::from_dense(dense);
+  const array b = ig::where(ig::arange(10) == 0, 1e-15, normals({10}, ig::float64));
+  EXPECT_LE(errors_of(a, sparse::solve(a, b, {.mixed_precision = true}).x, b).componentwise, 1e-14);
+}
+
 TEST_P(SparseAccuracy, ExtendedResidualsGiveEveryDigit) {
   const auto a = sparse::from_dense(hilbert(10));
   const array b = ig::sum(hilbert(10), {.axis = 1});
@@ -142,7 +150,7 @@ TEST_P(SparseSingular, AConsistentSystemGetsTheSolutionOfLeastNorm) {
   const array b = ig::asarray({1.0, 0.0, -1.0});
   EXPECT_LT(distance(sparse::solve(a, b).x, b), 1e-14);
   EXPECT_LT(distance(sparse::solve(a, b, {.null_space = ig::ones({3})}).x, b), 1e-14);
-  EXPECT_FAILS(singular, "rank 2", sparse::solve(a, ig::asarray({1.0, 0.0, 0.0})));
+  EXPECT_FAILS(singular, "no solution", sparse::solve(a, ig::asarray({1.0, 0.0, 0.0})));
   EXPECT_FAILS(value, "null space", sparse::solve(a, b, {.null_space = b}));
   EXPECT_FAILS(shape, "null space", sparse::solve(a, b, {.null_space = ig::ones({2})}));
 }
@@ -163,6 +171,15 @@ TEST_P(SparseSingular, RoundingDoesNotHideThatThereIsNoSolution) {
         EXPECT_LT(std::abs(ig::mean(x).item<double>()), 100 * backward_limit(type));
       }
     }
+  }
+}
+
+TEST_P(SparseSingular, AHermitianSystemIsRefusedWithoutQr) {
+  const auto a = floating_grid(20, true);
+  const auto factors = sparse::factor(a);
+  EXPECT_FAILS(singular, "no solution", factors.solve(ig::ones({400})));
+  if (!on_gpu()) {
+    EXPECT_NE(factors.report().method, method::qr);
   }
 }
 

@@ -170,6 +170,12 @@ TEST_P(SparseSolve, BadInputIsAClearError) {
   }
 }
 
+TEST_P(SparseSolve, ItCannotBeRecorded) {
+  const auto factors = sparse::factor(sparse::poisson({4}));
+  const array b = ig::eval(ig::ones({4}));
+  EXPECT_FAILS(value, "host", ig::record([&] { factors.solve(b); }));
+}
+
 TEST_P(SparseSolve, ProgressNamesEachPhase) {
   std::vector<std::string> phases;
   sparse::solve(

@@ -140,13 +140,14 @@ struct dot_sum {
 };
 
 struct residual_measures {
-  /// The last two are divided by the row's sum.
+  /// The last three are those of the system with its columns scaled, and then each row divided by its sum.
   enum : u8 {
     residual,
     row_sum,
     solution,
     right_side,
     componentwise,
+    scaled_solution,
     scaled_residual,
     scaled_side,
     measures
@@ -156,6 +157,8 @@ struct residual_measures {
 /// r = b - a x. Each right side's x, b and r are contiguous.
 template <class T>
 struct residual_row : residual_measures {
+  using part = choose<same<T, f32> || same<T, c64>, f32, f64>;
+
   matrix_rows<T> a;
   i64 rows;
   i64 cols;
@@ -167,6 +170,8 @@ struct residual_row : residual_measures {
   const f64* x_sizes;
   /// If not null, it gets |a| |x| + |b|.
   f64* sizes;
+  /// Null for ones.
+  const part* col_scale;
   /// Rows with more entries are summed in extended precision.
   i32 longest_plain;
 
@@ -177,6 +182,7 @@ struct residual_row : residual_measures {
     dot_sum re{widened(given).re, 0};
     dot_sum im{widened(given).im, 0};
     f64 sum = 0;
+    f64 scaled_sum = 0;
     f64 size = modulus(given);
     for (i32 k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
       const i64 j = side * cols + a.columns[k];
@@ -193,10 +199,12 @@ struct residual_row : residual_measures {
       sum += entry_size;
       size += entry_size * unknown_size;
       raise(most[solution], unknown_size);
+      if (col_scale == nullptr) continue;
+      scaled_sum += entry_size * col_scale[a.columns[k]];
+      raise(most[scaled_solution], unknown_size / col_scale[a.columns[k]]);
     }
     f64 left = 0;
     if constexpr (is_complex<T>) {
-      using part = decltype(given.re);
       const c128 whole{re.high + re.low, im.high + im.low};
       r[place] = {static_cast<part>(whole.re), static_cast<part>(whole.im)};
       left = modulus(whole);
@@ -205,7 +213,11 @@ struct residual_row : residual_measures {
       left = modulus(re.high + re.low);
     }
     if (sizes != nullptr) sizes[place] = size;
-    const f64 weight = sum > 0 ? sum : 1;
+    if (col_scale == nullptr) {
+      scaled_sum = sum;
+      most[scaled_solution] = most[solution];
+    }
+    const f64 weight = scaled_sum > 0 ? scaled_sum : 1;
     raise(most[residual], left);
     raise(most[row_sum], sum);
     raise(most[right_side], modulus(given));
