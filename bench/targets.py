@@ -64,6 +64,10 @@ def shape(name: str, work: str, gpu_only: bool = False) -> Target:
     return Target(f"shapes.{name}", work, "any", EAGER, cpu_peers=("NumPy",), gpu_only=gpu_only)
 
 
+def sparse_build(name: str, work: str) -> Target:
+    return Target(f"shapes.build.{name}", work, "any", ("CuPy",), cpu_peers=("NumPy",))
+
+
 def sweep(kind: str, shapes: str) -> list[Target]:
     """Products named m x n x k, or by one length for all three, that must be within 5% of cuBLAS."""
     names = [f"{kind}.{'x'.join([name] * 3) if name.isdigit() else name}" for name in shapes.split()]
@@ -220,6 +224,16 @@ EXTRAS = [
     shape("top.50k", "Top 100 of rows of 50,000"),
     shape("median.100", "Median of rows of 100"),
     shape("median.10k", "Median of rows of 10,000"),
+    sparse_build("csr", "Check and copy CSR arrays, Poisson 128^3"),
+    sparse_build("transpose.grid", "Copy and transpose Poisson 128^3"),
+    sparse_build("transpose.band", "Copy and transpose a tall band, 2^24 entries"),
+    sparse_build("transpose.scattered", "Copy and transpose 2^24 scattered entries"),
+    sparse_build("transpose.long", "The same, a quarter of them in four columns"),
+    sparse_build("triplets.columns", "CSR from 2^24 triplets sorted by column"),
+    sparse_build("triplets.shuffled", "CSR from 2^24 shuffled triplets"),
+    sparse_build("triplets.long", "The same, a quarter of them in four rows"),
+    sparse_build("add", "Add two sparse matrices of 2^24 entries"),
+    sparse_build("symmetry", "Is Poisson 128^3 symmetric, with new values"),
     shape("scan.float64", "Running sum, float64"),
     shape("scan.int64", "Running sum, int64"),
     shape("scan.rows", "Running sum of rows of 4096"),

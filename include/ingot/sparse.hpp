@@ -1,8 +1,10 @@
 #pragma once
 
+#include "ingot/sparse/arithmetic.hpp"
 #include "ingot/sparse/build.hpp"
 #include "ingot/sparse/direct.hpp"
 #include "ingot/sparse/file.hpp"
+#include "ingot/sparse/formats.hpp"
 #include "ingot/sparse/matrix.hpp"
 #include "ingot/sparse/ordering.hpp"
 #include "ingot/sparse/product.hpp"

@@ -1,4 +1,5 @@
 #include "core/pool.hpp"
+#include "core/caches.hpp"
 
 #include <sys/mman.h>
 
@@ -72,7 +73,11 @@ memory_pool& pool_at(int position, memory_pool::source kind, device where) {
   return *registry.pools[position];
 }
 
+std::atomic<void (*)()> clear_cached_arrays = nullptr;
+
 }  // namespace
+
+void on_out_of_memory(void (*clear)()) { clear_cached_arrays = clear; }
 
 std::size_t size_class(std::size_t bytes) {
   const std::size_t step = std::clamp(std::bit_floor(bytes) / 8, cache_line, huge_page);
@@ -98,6 +103,10 @@ block* memory_pool::allocate(std::string_view operation, std::size_t bytes, queu
   void* memory = ask_system(bytes, work);
   if (memory == nullptr && make_room_on(where_)) {
     memory = ask_system(bytes, work);
+  }
+  if (const auto clear = clear_cached_arrays.load(); memory == nullptr && clear != nullptr) {
+    clear();
+    if (make_room_on(where_)) memory = ask_system(bytes, work);
   }
   if (memory == nullptr) {
     fail<memory_error>(operation, "out of memory on {}: {} bytes wanted, with {} in use", where_, bytes,

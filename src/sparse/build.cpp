@@ -1,71 +1,102 @@
 #include "ingot/sparse/build.hpp"
 
-#include "core/fail.hpp"
-#include "ingot/ingot.hpp"
-#include "parallel/step.hpp"
-#include "sparse/csr.hpp"
-#include "sparse/kernel/build_stencil.hpp"
+#include "algorithm/compaction.hpp"
+#include "ingot/algorithm.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/reduction.hpp"
+#include "sparse/checks.hpp"
+#include "sparse/entries.hpp"
+#include "sparse/storage.hpp"
+
+namespace ingot::detail::sparse {
+namespace {
+
+/// Indices in a type that every comparison here can use. Unsigned ones too large for it become negative.
+array signed_indices(const array& x, std::int64_t limit) {
+  return x.dtype() == int32 && limit <= INT32_MAX ? x : x.astype(int64);
+}
+
+void require_offsets(const char* operation, const char* line, const array& offsets, std::int64_t entries) {
+  const array wide = offsets.astype(int64);
+  const array falls = row_ends(wide) < row_starts(wide);
+  if (!(any(falls) || wide(0) != 0 || wide(-1) != entries)) return;
+  const auto at = [&](std::int64_t i) { return wide(i).item<std::int64_t>(); };
+  if (at(0) != 0) fail<value_error>(operation, "{} 0 starts at {}, not 0", line, at(0));
+  const auto first = find_if(falls, falls).item<std::int64_t>();
+  if (first < falls.size()) {
+    fail<value_error>(operation, "{} {} starts at {} but ends at {}", line, first, at(first), at(first + 1));
+  }
+  fail<value_error>(operation, "the last {} ends at {}, but there are {} entries", line, at(-1), entries);
+}
+
+}  // namespace
+
+csr from_compressed(const char* operation, const char* line, const dims& shape, const array& offsets,
+                    const array& indices, const array& values) {
+  require_matrix_shape(operation, shape);
+  require_values(operation, values, {values.size()}, values.device());
+  require_indices(operation, indices, values.shape(), values.device(), "indices");
+  require_indices(operation, offsets, {shape[0] + 1}, values.device(), "offsets");
+  refuse_recording(operation);
+  require_offsets(operation, line, offsets, values.size());
+  return tidied(operation, shape[1], copied_as(offsets, index_type_for(shape[0], shape[1], values.size())),
+                indices, copied_as(values, value_type_for(values.dtype())), line);
+}
+
+csr from_entries(const char* operation, const dims& shape, const array& rows, const array& columns,
+                 const array& values) {
+  require_matrix_shape(operation, shape);
+  require_values(operation, values, {values.size()}, values.device());
+  require_indices(operation, rows, values.shape(), values.device(), "rows");
+  require_indices(operation, columns, values.shape(), values.device(), "columns");
+  refuse_recording(operation);
+  const auto outside = [](const array& x, std::int64_t limit) {
+    const array index = signed_indices(x, limit);
+    return index < 0 || index >= limit;
+  };
+  const array bad = outside(rows, shape[0]) || outside(columns, shape[1]);
+  if (any(bad)) {
+    const auto k = find_if(bad, bad).item<std::int64_t>();
+    fail<index_error>(operation, "entry {}, at ({}, {}), is outside shape {}", k,
+                      rows(k).item<std::int64_t>(), columns(k).item<std::int64_t>(), shape);
+  }
+  return assemble(shape[0], shape[1], rows, columns, stored_as(values, value_type_for(values.dtype())));
+}
+
+}  // namespace ingot::detail::sparse
 
 namespace ingot::sparse {
 
-using namespace detail;
 using namespace detail::sparse;
 
 matrix from_triplets(const dims& shape, const array& rows, const array& columns, const array& values) {
-  constexpr const char* operation = "from_triplets";
-  if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) fail<shape_error>(operation, "bad shape {}", shape);
-  if (values.ndim() != 1 || rows.shape() != values.shape() || columns.shape() != values.shape()) {
-    fail<shape_error>(operation, "it needs three vectors of one length");
-  }
-  const array row = rows.astype(int64);
-  const array column = columns.astype(int64);
-  if (any(row < 0 || row >= shape[0] || column < 0 || column >= shape[1])) {
-    fail<index_error>(operation, "an entry is outside shape {}", shape);
-  }
-  return matrix_of(assemble(shape[0], shape[1], row, column, values.astype(value_type_for(values.dtype()))));
+  return matrix_of(from_entries("from_triplets", shape, rows, columns, values));
 }
 
 matrix from_csr(const dims& shape, const array& offsets, const array& columns, const array& values) {
-  const array entries = arange(columns.size(), int64, columns.device());
-  return from_triplets(shape, searchsorted(offsets, entries, {.side = side::right}) - 1, columns, values);
+  return matrix_of(from_compressed("from_csr", "row", shape, offsets, columns, values));
 }
 
 matrix from_dense(const array& x) {
-  if (x.ndim() != 2) fail<shape_error>("from_dense", "it needs two axes, not shape {}", x.shape());
-  const std::vector<array> places = nonzero(x);
-  return from_triplets(x.shape(), places[0], places[1], copy_if(x, x != 0));
+  constexpr const char* operation = "from_dense";
+  require_matrix_shape(operation, x.shape());
+  const dtype type = value_type_for(x.dtype());
+  const detail::algorithm::compaction kept(operation, x != 0);
+  const array positions = kept.positions();
+  const array offsets = searchsorted(positions, arange(x.shape(0) + 1, int64, x.device()) * x.shape(1));
+  return matrix_of({make_pattern(x.shape(0), x.shape(1), offsets, positions % std::max(x.shape(1), 1L)),
+                    stored_as(kept.selected(x), type)});
 }
 
 array to_dense(const matrix& a) {
-  const csr rows = csr_of(a);
-  const array result = zeros(a.shape(), a.dtype(), a.device());
-  if (a.nnz() > 0) put(result, entry_rows(*rows.places).astype(int64) * a.cols() + rows.columns(), rows.values);
+  array result = zeros(a.shape(), a.dtype(), a.device());
+  const csr lines = lines_of(a);
+  const array line = entry_rows(*lines.places).astype(int64);
+  const array index = lines.columns().astype(int64);
+  scatter(result, a.format() == format::csc ? index * a.cols() + line : line * a.cols() + index,
+          lines.values);
   return result;
-}
-
-matrix poisson(const dims& grid, dtype type, device where) {
-  constexpr const char* operation = "poisson";
-  if (grid.empty() || grid.size() > 3) fail<shape_error>(operation, "grid {} needs one to three extents", grid);
-  if (type != value_type_for(type)) fail<type_error>(operation, "a sparse matrix cannot hold {}", type);
-  const std::int64_t n = checked_size(operation, grid, complex128);
-  std::int64_t entries = n;
-  for (const std::int64_t extent : grid) entries += n == 0 ? 0 : 2 * (n - n / extent);
-  dims box = grid;
-  while (box.size() < 3) box.insert(0, 1);
-  const dtype index = index_type_for(n, n, entries);
-  const array offsets = n == 0 ? zeros({1}, index, where) : empty({n + 1}, index, where);
-  const array columns = empty({entries}, index, where);
-  const array values = empty({entries}, type, where);
-  const auto fill = [&]<class Index, class Real>(Index, Real) {
-    step call(operation, where);
-    call.for_each(n, kernel::sparse::poisson_row<Index, Real>{
-                         {Index(box[0]), Index(box[1]), Index(box[2])}, Real(2 * grid.size()),
-                         is_complex(type) ? 2 : 1, call.write<Index>(offsets), call.write<Index>(columns),
-                         call.write<Real>(values)});
-  };
-  const auto fill_with = [&](auto i) { real_type(type) == float32 ? fill(i, 0.0F) : fill(i, 0.0); };
-  index == int32 ? fill_with(kernel::i32()) : fill_with(kernel::i64());
-  return matrix_of({make_pattern(n, n, offsets, columns), values});
 }
 
 }  // namespace ingot::sparse

@@ -57,8 +57,11 @@ INGOT_API csr converted(const csr& a, dtype type);
 /// The row of each entry, in the pattern's index type.
 INGOT_API array entry_rows(const pattern& places);
 
-/// From vectors of one length on one device, in any order. The indices are int32 or int64, and in range; the
-/// values have one of the four types. Repeats add. The result may share the arrays.
+/// The entries for which a boolean vector is true.
+INGOT_API csr filtered(const csr& a, const array& mask);
+
+/// From vectors of one length on one device, in any order. The indices are integers in range; the values have
+/// one of the four types. Repeats add.
 INGOT_API csr assemble(std::int64_t rows, std::int64_t cols, const array& row, const array& column,
                        const array& values);
 

@@ -1,8 +1,9 @@
 #include "ingot/sparse/matrix.hpp"
 
-#include "core/fail.hpp"
 #include "core/node.hpp"
-#include "ingot/eval.hpp"
+#include "ingot/elementwise.hpp"
+#include "sparse/checks.hpp"
+#include "sparse/entries.hpp"
 #include "sparse/storage.hpp"
 
 namespace ingot::detail::sparse {
@@ -21,12 +22,29 @@ matrix access::make(storage stored) {
   return result;
 }
 
-csr csr_of(const matrix& a) {
+csr lines_of(const matrix& a) {
   const storage& stored = access::of(a);
-  return stored.kind == format::csr ? stored.compressed : transposed(stored.compressed);
+  if (stored.form.kind <= format::csc) return {stored.form.places, stored.values, stored.derived};
+  return *stored.derived->get<csr>([&] { return to_rows(stored); });
 }
 
-matrix matrix_of(csr a) { return access::make({format::csr, std::move(a)}); }
+csr csr_of(const matrix& a) { return a.format() == format::csc ? transposed(lines_of(a)) : lines_of(a); }
+
+matrix matrix_of(csr a) {
+  structure form{format::csr, a.rows(), a.cols(), a.entries(), std::move(a.places)};
+  return access::make({std::move(form), std::move(a.values), std::move(a.derived)});
+}
+
+matrix matrix_of_columns(csr a) {
+  structure form{format::csc, a.cols(), a.rows(), a.entries(), std::move(a.places)};
+  return access::make({std::move(form), std::move(a.values), std::move(a.derived)});
+}
+
+array read_only(const array& x) {
+  array view = make_view(x, x.shape(), x.strides(), 0);
+  node_of(view).read_only = true;
+  return view;
+}
 
 }  // namespace ingot::detail::sparse
 
@@ -34,52 +52,47 @@ namespace ingot::sparse {
 
 using namespace detail::sparse;
 
-std::int64_t matrix::rows() const {
-  const csr& a = access::of(*this).compressed;
-  return format() == format::csr ? a.rows() : a.cols();
-}
-std::int64_t matrix::cols() const { return transpose(*this).rows(); }
-std::int64_t matrix::nnz() const { return access::of(*this).compressed.entries(); }
-dtype matrix::dtype() const { return access::of(*this).compressed.type(); }
-device matrix::device() const { return access::of(*this).compressed.where(); }
-format matrix::format() const { return access::of(*this).kind; }
+std::int64_t matrix::rows() const { return access::of(*this).form.rows; }
+std::int64_t matrix::cols() const { return access::of(*this).form.cols; }
+std::int64_t matrix::nnz() const { return access::of(*this).form.entries; }
+dtype matrix::dtype() const { return access::of(*this).values.dtype(); }
+device matrix::device() const { return access::of(*this).values.device(); }
+format matrix::format() const { return access::of(*this).form.kind; }
+array matrix::values() const { return read_only(access::of(*this).values); }
 
 matrix matrix::to(ingot::device where) const {
   if (where == device()) return *this;
-  const csr& a = access::of(*this).compressed;
-  const auto places = make_pattern(a.rows(), a.cols(), a.offsets().to(where), a.columns().to(where));
-  return access::make({format(), {places, a.values.to(where)}});
+  structure form = access::of(*this).form;
+  if (const auto old = form.places) {
+    form.places = make_pattern(old->rows, old->cols, old->offsets.to(where), old->columns.to(where));
+  } else {
+    form.slots = {form.slots.width, form.slots.columns.to(where), form.slots.later_rows.to(where)};
+  }
+  if (form.derived) form.derived = std::make_shared<memo>();
+  return access::make({std::move(form), values().to(where)});
 }
 
 matrix matrix::astype(ingot::dtype type) const {
-  if (type != value_type_for(type)) detail::fail<type_error>("astype", "a sparse matrix cannot hold {}", type);
+  require_value_type("astype", type);
   return type == dtype() ? *this : with_values(values().astype(type));
 }
 
-array matrix::values() const {
-  const array& all = access::of(*this).compressed.values;
-  array view = detail::make_view(all, all.shape(), all.strides(), 0);
-  detail::node_of(view).read_only = true;
-  return view;
-}
-
 matrix matrix::with_values(const array& values) const {
-  const csr& a = access::of(*this).compressed;
-  detail::require_same_device("with_values", device(), values.device());
-  if (values.shape() != a.values.shape()) {
-    detail::fail<shape_error>("with_values", "the values have shape {}, not {}", values.shape(),
-                              a.values.shape());
-  }
-  return access::make({format(), {a.places, eval(values.astype(value_type_for(values.dtype())).copy())}});
+  const storage& stored = access::of(*this);
+  require_values("with_values", values, stored.values.shape(), device());
+  return access::make({stored.form, copied_as(values, value_type_for(values.dtype()))});
 }
 
 matrix transpose(const matrix& a) {
-  const storage& stored = access::of(a);
-  return access::make({stored.kind == format::csr ? format::csc : format::csr, stored.compressed});
+  return (a.format() == format::csc ? matrix_of : matrix_of_columns)(lines_of(a));
 }
 
-matrix conj(const matrix& a) { return access::make({a.format(), conjugated(access::of(a).compressed)}); }
+matrix conj(const matrix& a) {
+  if (!is_complex(a.dtype())) return a;
+  if (a.format() > format::csc) return a.with_values(ingot::conj(a.values()));
+  return (a.format() == format::csr ? matrix_of : matrix_of_columns)(conjugated(lines_of(a)));
+}
 
-matrix adjoint(const matrix& a) { return transpose(conj(a)); }
+matrix adjoint(const matrix& a) { return conj(transpose(a)); }
 
 }  // namespace ingot::sparse

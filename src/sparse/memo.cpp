@@ -18,9 +18,12 @@ struct live_memos {
 
 }  // namespace
 
-memo::memo() {
+memo::memo() : replayed_(recorder::active() != nullptr) {
   static std::once_flag registered;
-  std::call_once(registered, [] { on_clear_caches(clear_all); });
+  std::call_once(registered, [] {
+    on_clear_caches(clear_all);
+    on_out_of_memory(clear_all);
+  });
   auto& live = immortal<live_memos>();
   const std::lock_guard lock(live.mutex);
   live.all.insert(this);
@@ -39,7 +42,7 @@ std::shared_ptr<void> memo::find(std::type_index type) const {
 }
 
 std::shared_ptr<void> memo::keep(std::type_index type, std::shared_ptr<void> value) const {
-  if (recorder::active() != nullptr) return value;
+  if (replayed_ || recorder::active() != nullptr) return value;
   const std::lock_guard lock(mutex_);
   const auto found = std::ranges::find(entries_, type, &entry::type);
   if (found != entries_.end()) return found->value;

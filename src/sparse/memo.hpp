@@ -9,8 +9,9 @@
 
 namespace ingot::detail::sparse {
 
-/// What has been worked out from something that never changes, by type. Threads may share it, and
-/// clear_caches() empties it. Nothing is kept while a thread records, since its arrays hold no values yet.
+/// What has been worked out from something that never changes, by type. Threads may share it.
+/// clear_caches() empties it, and so may any allocation, so hold the pointer to an entry while using it.
+/// Nothing is kept while a thread records, since its arrays hold no values yet.
 class INGOT_API memo {
  public:
   memo();
@@ -41,6 +42,8 @@ class INGOT_API memo {
   std::shared_ptr<void> keep(std::type_index type, std::shared_ptr<void> value) const;
   static void clear_all();
 
+  /// Made in a recording, so each replay may change what it describes. It keeps nothing.
+  bool replayed_;
   mutable std::mutex mutex_;
   mutable std::vector<entry> entries_;
 };

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "ingot/array.hpp"
 
@@ -13,6 +16,14 @@ struct access;
 namespace ingot::sparse {
 
 enum class format : std::uint8_t { csr, csc, coo, ell, hybrid, bsr };
+
+struct format_options {
+  /// The slots in each row of the ELL or hybrid format. By default, ELL has as many as the longest row needs,
+  /// and hybrid as many as a third of the rows would fill.
+  std::optional<std::int64_t> width{};
+  /// The rows and columns of a block of the BSR format, which needs them. They must divide the matrix's.
+  dims block{};
+};
 
 /// A sparse matrix of float32, float64, complex64 or complex128 on one device. It never changes once made, so
 /// copying it copies no data, and threads may share it.
@@ -30,10 +41,12 @@ class INGOT_API matrix {
   ingot::device device() const;
   sparse::format format() const;
 
+  /// Each of these returns this matrix if nothing would change. The first two keep the format.
   matrix to(ingot::device where) const;
   matrix astype(ingot::dtype type) const;
+  matrix asformat(sparse::format kind, const format_options& options = {}) const;
 
-  /// The stored values, in the format's order. They cannot be written.
+  /// The stored values as a vector, in the format's order and with its padding. They cannot be written.
   array values() const;
   /// The same pattern with other values. What was worked out from the pattern is kept.
   matrix with_values(const array& values) const;
@@ -44,11 +57,16 @@ class INGOT_API matrix {
   std::shared_ptr<const detail::sparse::storage> storage_;
 };
 
-/// A CSR matrix gives a CSC one with the same arrays, and the reverse.
+/// A CSC matrix gives a CSR one with the same arrays, and any other gives CSC.
 INGOT_API matrix transpose(const matrix& a);
 INGOT_API matrix conj(const matrix& a);
 /// The conjugate transpose.
 INGOT_API matrix adjoint(const matrix& a);
+
+INGOT_API const char* to_string(format kind);
+/// A line of facts, and then the entries, with the middle of a long list left out.
+INGOT_API std::string to_string(const matrix& a);
+INGOT_API std::ostream& operator<<(std::ostream& out, const matrix& a);
 
 }  // namespace ingot::sparse
 

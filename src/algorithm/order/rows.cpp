@@ -61,12 +61,13 @@ void sort_rows(const array& rows, bool descending, const sort_arrays& with) {
   order_backend& backend = backend_for(rows.device());
   queue& stream = current_queue(rows.device());
   const auto written = [&](const array* x) { return x != nullptr ? address_for_write(*x, stream) : nullptr; };
-  backend.sort(
-      stream, {.rows = read_rows(rows, descending, stream),
-               .sorted = written(with.sorted),
-               .payload = with.payload != nullptr ? address_for_read(*with.payload, stream) : nullptr,
-               .sorted_payload = written(with.sorted_payload),
-               .payload_width = with.sorted_payload != nullptr ? itemsize(with.sorted_payload->dtype()) : 0});
+  backend.sort(stream,
+               {.rows = read_rows(rows, descending, stream),
+                .sorted = written(with.sorted),
+                .payload = with.payload != nullptr ? address_for_read(*with.payload, stream) : nullptr,
+                .sorted_payload = written(with.sorted_payload),
+                .payload_width = with.sorted_payload != nullptr ? itemsize(with.sorted_payload->dtype()) : 0,
+                .equal_bytes = with.equal_bytes});
 }
 
 }  // namespace ingot::detail::order

@@ -29,6 +29,7 @@ struct sort_arrays {
   const array* sorted = nullptr;
   const array* payload = nullptr;
   const array* sorted_payload = nullptr;
+  int equal_bytes = 0;
 };
 
 void sort_rows(const array& rows, bool descending, const sort_arrays& with);

@@ -21,7 +21,7 @@ void network_sort(queue& stream, const sort_call& call) {
 void radix_sort(queue& stream, const sort_call& call) {
   const row_set& rows = call.rows;
   const std::int64_t size = rows.count * rows.length;
-  const int passes = rows.width;
+  const int passes = rows.width - call.equal_bytes;
   // Positions travel as 32 bits until the last pass.
   const bool narrow_positions =
       call.payload_width > 0 && call.payload == nullptr && rows.length <= UINT32_MAX;
@@ -33,7 +33,7 @@ void radix_sort(queue& stream, const sort_call& call) {
 
   scratch memory(stream);
   const std::int64_t table_bytes = std::int64_t{radix_digits} * offset_width(rows);
-  const std::int64_t count_bytes = rows.count * passes * table_bytes;
+  const std::int64_t count_bytes = rows.count * rows.width * table_bytes;
   const std::int64_t progress_bytes = (tiles + 1) * table_bytes;
   auto* counters = static_cast<std::byte*>(memory.zeroed_bytes(count_bytes + passes * progress_bytes));
   // Passes write to each of two places in turn, and end in the first.

@@ -26,6 +26,8 @@ struct sort_call {
   /// Null if nothing moves with the elements.
   void* sorted_payload;
   i32 payload_width;
+  /// How many of the elements' highest bytes are known to be the same in all.
+  i32 equal_bytes = 0;
 };
 
 /// Finds the elements that sorting would put at two places of each row, or NaN if the row holds one.
