@@ -103,7 +103,7 @@ double ladder::cond() {
   if (source == nullptr || !source->solve_adjoint(zeros({1, a_.rows()}, a_.type(), a_.where())))
     source = &host_factors(kind::lu, false, "condition");
   if (!source->facts().usable) return infinite;
-  const array norm = full({}, traits_of(sparse::transposed(a_)).norm, real_type(a_.type()), a_.where());
+  const array norm = ingot::sparse::norm(sparse::matrix_of(a_), 1);
   return dense::estimate_condition(
              norm, a_.rows(), a_.type(),
              [&](const array& b) { return transpose(source->solve(transpose(b))); },

@@ -45,7 +45,8 @@ void add_errors(solve_report& report, const refined& answer, std::size_t parts) 
 
 }  // namespace
 
-ladder::ladder(std::string_view operation, std::shared_ptr<plan> shared, const ingot::sparse::matrix& a)
+ladder::ladder(std::string_view operation, const std::shared_ptr<plan>& shared,
+               const ingot::sparse::matrix& a)
     : ladder(operation, shared, shared->accept(operation, a)) {}
 
 ladder::ladder(std::string_view operation, std::shared_ptr<plan> shared, csr a)
@@ -126,6 +127,8 @@ void ladder::give_up(std::string_view reason) {
 bool ladder::stand() {
   while (!factors_ && present_ < rungs_.size()) {
     const rung way = rungs_[present_];
+    if (present_ > 0 && rungs_[present_ - 1].where != way.where)
+      history_.notes.emplace_back("The CPU factors the matrix, since the GPU has nothing more to try.");
     try {
       factors made(*shared_, a_, way);
       history_.ordering_seconds += made.analysis().ordering_seconds;

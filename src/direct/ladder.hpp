@@ -11,7 +11,7 @@ namespace ingot::detail::direct {
 class ladder {
  public:
   /// Checks the matrix and chooses the rungs, but factors nothing yet.
-  ladder(std::string_view operation, std::shared_ptr<plan> shared, const ingot::sparse::matrix& a);
+  ladder(std::string_view operation, const std::shared_ptr<plan>& shared, const ingot::sparse::matrix& a);
   ladder(const ladder&) = delete;
   ladder& operator=(const ladder&) = delete;
   ~ladder();

@@ -48,7 +48,6 @@ matrix_traits survey(const csr& a) {
   // A column's largest entry is its row's, or else at least its diagonal one.
   const double inverse_least = most[symmetric || hermitian ? at::inverse_row : at::inverse_diagonal];
   return {.finite = std::isfinite(most[at::entry]),
-          .norm = most[at::row_sum],
           .symmetric = symmetric,
           .hermitian = hermitian,
           .positive_diagonal = most[at::not_positive] == 0,

@@ -40,8 +40,6 @@ class stopwatch {
 
 struct matrix_traits {
   bool finite = true;
-  /// The greatest sum of a row's magnitudes.
-  double norm = 0;
   /// To within the rounding errors of assembling it. A real matrix is both or neither.
   bool symmetric = false;
   bool hermitian = false;

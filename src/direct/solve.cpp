@@ -10,8 +10,8 @@ using detail::direct::plan;
 
 constexpr std::string_view factor_name = "sparse::factorization";
 
-std::shared_ptr<ladder> factored(std::shared_ptr<plan> shared, const matrix& a) {
-  auto made = std::make_shared<ladder>(factor_name, std::move(shared), a);
+std::shared_ptr<ladder> factored(const std::shared_ptr<plan>& shared, const matrix& a) {
+  auto made = std::make_shared<ladder>(factor_name, shared, a);
   made->factor();
   return made;
 }

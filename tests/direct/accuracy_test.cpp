@@ -220,6 +220,21 @@ TEST_P(SparseSingular, LeastSquaresOfAnyShapeAndRank) {
   }
 }
 
+TEST_P(SparseSingular, LeastSquaresErrorsFollowTheConditionAndNotItsSquare) {
+  const array left = ig::linalg::qr(normals({30, 8}, ig::float64, 1)).q;
+  const array right = ig::linalg::qr(normals({8, 8}, ig::float64, 2)).q;
+  for (const double condition : {1e3, 1e5, 5e5, 1e7, 1e10}) {
+    const array dense = ig::matmul(left * ig::pow(condition, ig::arange(8) / -7.0), right);
+    const array x = normals({8}, ig::float64);
+    EXPECT_LT(distance(sparse::solve(sparse::from_dense(dense), ig::matmul(dense, x)).x, x),
+              1e-15 * condition);
+    const array least = ig::matmul(left, x);
+    EXPECT_LT(
+        distance(sparse::solve(sparse::from_dense(ig::transpose(dense)), ig::matmul(least, dense)).x, least),
+        1e-15 * condition);
+  }
+}
+
 TEST_P(SparseSingular, ASmallColumnStillCounts) {
   const auto a = small_matrix(2, {1, 1e-20, 1, 2e-20, 1, 3e-20});
   EXPECT_TRUE(holds(sparse::solve(a, ig::asarray({2.0, 3.0, 4.0})).x, {1, 1e20}, {.epsilons = 32}));

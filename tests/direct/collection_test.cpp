@@ -9,12 +9,6 @@ using ig::array;
 
 DEVICE_SUITE(SparseCollection);
 
-array row_sums(const sparse::matrix& a) {
-  std::vector<std::complex<double>> sums(a.rows());
-  for (const auto& [place, value] : download(a).entries) sums[place.first] += std::complex<double>(value);
-  return ig::is_complex(a.dtype()) ? ig::asarray(sums) : ig::real(ig::asarray(sums));
-}
-
 /// Calls test(matrix, a times ones) for each file whose kind passes the filter. False if there are no data.
 bool for_matrices(const std::function<bool(const std::string& kind)>& wanted,
                   const std::function<void(const sparse::matrix&, const array&)>& test) {
@@ -30,7 +24,7 @@ bool for_matrices(const std::function<bool(const std::string& kind)>& wanted,
     if (!wanted(field[6])) continue;
     SCOPED_TRACE(field[0]);
     const sparse::matrix a = sparse::read((facts->parent_path() / field[0]).string());
-    EXPECT_NO_THROW(test(a, row_sums(a)));
+    EXPECT_NO_THROW(test(a, sparse::row_sums(a)));
   }
   return true;
 }

@@ -25,10 +25,12 @@ class householder_qr {
  public:
   using vector = std::vector<T>;
 
-  householder_qr(cholmod_sparse& m, int ordering, double cutoff, suite_context& context)
+  householder_qr(cholmod_sparse& m, int ordering, double cutoff, bool keep_q, suite_context& context)
       : context_(context), rows_(m.nrow), cols_(m.ncol) {
-    rank_ = SuiteSparseQR<T>(ordering, cutoff, suite_index{0}, &m, &r_, &col_order_, &reflectors_,
-                             &row_places_, &weights_, &context);
+    const suite_index least_rows = 0;
+    rank_ = keep_q ? SuiteSparseQR<T>(ordering, cutoff, least_rows, &m, &r_, &col_order_, &reflectors_,
+                                      &row_places_, &weights_, &context)
+                   : SuiteSparseQR<T>(ordering, cutoff, least_rows, &m, &r_, &col_order_, &context);
     context.check("SPQR");
   }
   householder_qr(const householder_qr&) = delete;
@@ -45,7 +47,8 @@ class householder_qr {
   std::size_t rank() const { return rank_; }
   cholmod_sparse& r() const { return *r_; }
   std::int64_t entries() const {
-    return cholmod_l_nnz(r_, &context_) + cholmod_l_nnz(reflectors_, &context_);
+    return cholmod_l_nnz(r_, &context_) +
+           (reflectors_ != nullptr ? cholmod_l_nnz(reflectors_, &context_) : 0);
   }
   std::size_t column_at(std::size_t j) const { return col_order_ != nullptr ? col_order_[j] : j; }
 
@@ -95,13 +98,18 @@ class householder_qr {
     return y;
   }
 
+  /// The x of m^H m x = b.
+  vector solve_normal(const vector& b) const { return times_p(solve_r(solve_r_adjoint(times_p_adjoint(b)))); }
+
  private:
   T weight(std::size_t k) const { return static_cast<const T*>(weights_->x)[k]; }
 
   T diagonal(std::size_t j) const {
-    T found{};
-    for_column<T>(*r_, j, [&](std::size_t i, T value) { found = i == j ? value : found; });
-    return found;
+    // It is normally the column's last entry.
+    auto k = static_cast<const suite_index*>(r_->p)[j + 1] - 1;
+    const auto first = static_cast<const suite_index*>(r_->p)[j];
+    while (k >= first && static_cast<const suite_index*>(r_->i)[k] != static_cast<suite_index>(j)) --k;
+    return k >= first ? static_cast<const T*>(r_->x)[k] : T();
   }
 
   void reflect(std::size_t k, T weight, vector& y) const {
@@ -121,5 +129,46 @@ class householder_qr {
   suite_index* col_order_ = nullptr;
   suite_index* row_places_ = nullptr;
 };
+
+/// y + factor m x.
+template <class T>
+std::vector<T> add_product(std::vector<T> y, double factor, const cholmod_sparse& m,
+                           const std::vector<T>& x) {
+  for (std::size_t j = 0; j < m.ncol; ++j)
+    for_column<T>(m, j, [&, weight = factor * x[j]](suite_index i, T value) { y[i] += value * weight; });
+  return y;
+}
+
+/// y + factor m^H x.
+template <class T>
+std::vector<T> add_adjoint_product(std::vector<T> y, double factor, const cholmod_sparse& m,
+                                   const std::vector<T>& x) {
+  for (std::size_t j = 0; j < m.ncol; ++j)
+    for_column<T>(m, j, [&](suite_index i, T value) { y[j] += factor * conjugate(value) * x[i]; });
+  return y;
+}
+
+/// The x that minimises |b - m x|, by the seminormal equations and one correction.
+template <class T>
+std::vector<T> seminormal_least_squares(const cholmod_sparse& m, const householder_qr<T>& qr,
+                                        const std::vector<T>& b) {
+  std::vector<T> x(m.ncol);
+  for (int pass = 0; pass < 2; ++pass) {
+    const auto change =
+        qr.solve_normal(add_adjoint_product(std::vector<T>(m.ncol), 1, m, add_product(b, -1, m, x)));
+    for (std::size_t j = 0; j < m.ncol; ++j) x[j] += change[j];
+  }
+  return x;
+}
+
+/// The least x with m^H x = b, in the same way.
+template <class T>
+std::vector<T> seminormal_least_norm(const cholmod_sparse& m, const householder_qr<T>& qr,
+                                     const std::vector<T>& b) {
+  std::vector<T> x(m.nrow);
+  for (int pass = 0; pass < 2; ++pass)
+    x = add_product(x, 1, m, qr.solve_normal(add_adjoint_product(b, -1, m, x)));
+  return x;
+}
 
 }  // namespace ingot::detail::direct

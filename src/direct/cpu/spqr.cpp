@@ -62,26 +62,19 @@ class spqr_pseudoinverse final : public factoriser {
     right_null_.clear();
     second_.reset();
     first_.reset();
-    const owned_sparse tall = tall_matrix(values);
+    tall_ = tall_matrix(values);
     // Columns of one size, so that none counts as zero merely for its units.
-    std::vector<double> norms(tall->ncol);
-    for (std::size_t j = 0; j < tall->ncol; ++j) {
-      for_column<T>(*tall, j,
-                    [&](suite_index, T value) { norms[j] = std::hypot(norms[j], std::abs(value)); });
-      norms[j] = norms[j] > 0 ? std::ldexp(1, std::ilogb(norms[j])) : 1;
-      for_column<T>(*tall, j, [&](suite_index, T& value) { value /= norms[j]; });
+    norms_.assign(tall_->ncol, 0);
+    for (std::size_t j = 0; j < tall_->ncol; ++j) {
+      double& norm = norms_[j];
+      for_column<T>(*tall_, j, [&](suite_index, T value) { norm = std::hypot(norm, std::abs(value)); });
+      norm = norm > 0 ? std::ldexp(1, std::ilogb(norm)) : 1;
+      for_column<T>(*tall_, j, [&](suite_index, T& value) { value /= norm; });
     }
     // SPQR counts its work only as it does it, so this is a guess at whether threads pay.
     const library_call call("spqr", std::pow(static_cast<double>(values.size()), 1.8), wanted_);
-    const double cutoff = rank_cutoff(places_.rows, places_.cols, wanted_.type);
-    first_.emplace(*tall, wanted_.keep_order ? SPQR_ORDERING_FIXED : SPQR_ORDERING_DEFAULT, cutoff, context_);
-    for (std::size_t j = 0; j < tall->ncol; ++j)
-      for_column<T>(first_->r(), j, [&](suite_index, T& value) { value *= norms[first_->column_at(j)]; });
-    if (first_->rank() > 0 && first_->rank() < tall->ncol)
-      second_.emplace(*own(cholmod_l_transpose(&first_->r(), 2, &context_)), SPQR_ORDERING_DEFAULT,
-                      SPQR_NO_TOL, context_);
-    while (rank() > 0 && deflate(norms, cutoff)) {
-    }
+    // A square matrix is here because it is singular, more often than not.
+    if (places_.rows == places_.cols || !factor_without_q()) factor_completely();
     return {.entries = first_->entries() + (second_ ? second_->entries() : 0),
             .rank = rank(),
             .type = double_type(wanted_.type)};
@@ -116,6 +109,43 @@ class spqr_pseudoinverse final : public factoriser {
     return own(cholmod_l_ptranspose(a.get(), 2, given_.data(), nullptr, 0, &context_));
   }
 
+  double cutoff() const { return rank_cutoff(places_.rows, places_.cols, wanted_.type); }
+
+  void factor_first(bool keep_q) {
+    first_.emplace(*tall_, wanted_.keep_order ? SPQR_ORDERING_FIXED : SPQR_ORDERING_DEFAULT, cutoff(), keep_q,
+                   context_);
+  }
+
+  /// q takes several times r's memory. The corrected seminormal equations need none, and are as accurate up
+  /// to a condition of about 1e8. Returns whether the matrix is well within that, and of full rank.
+  bool factor_without_q() {
+    factor_first(false);
+    if (first_->rank() < tall_->ncol) return false;
+    // About the Frobenius norm of r's inverse.
+    const double inverse = length_of(first_->solve_r_adjoint(random_direction())) * std::sqrt(norms_.size());
+    return inverse < std::min(1e6, 1 / cutoff());
+  }
+
+  void factor_completely() {
+    factor_first(true);
+    tall_.reset();
+    for (std::size_t j = 0; j < norms_.size(); ++j)
+      for_column<T>(first_->r(), j, [&](suite_index, T& value) { value *= norms_[first_->column_at(j)]; });
+    if (first_->rank() > 0 && first_->rank() < norms_.size()) {
+      second_.emplace(*own(cholmod_l_transpose(&first_->r(), 2, &context_)), SPQR_ORDERING_DEFAULT,
+                      SPQR_NO_TOL, true, context_);
+    }
+    while (rank() > 0 && deflate()) {
+    }
+  }
+
+  vector random_direction() const {
+    std::minstd_rand random(static_cast<unsigned>(left_null_.size()) + 1);
+    vector x(norms_.size());
+    for (T& value : x) value = std::uniform_real_distribution(-1.0, 1.0)(random);
+    return normalised(x);
+  }
+
   std::int64_t rank() const { return static_cast<std::int64_t>(first_->rank() - left_null_.size()); }
 
   /// The pseudoinverse of the first r, and its adjoint.
@@ -135,33 +165,36 @@ class spqr_pseudoinverse final : public factoriser {
 
   /// Without column pivoting, QR can miss a dependence. This seeks one among r's rows by inverse iteration,
   /// with the columns brought to one size, and returns whether it found and removed it.
-  bool deflate(const std::vector<double>& norms, double cutoff) {
-    const auto norm_at = [&](std::size_t j) { return norms[first_->column_at(j)]; };
+  bool deflate() {
+    const auto norm_at = [&](std::size_t j) { return norms_[first_->column_at(j)]; };
     const auto scaled = [&](vector y) {
       for (std::size_t j = 0; j < y.size(); ++j) y[j] *= norm_at(j);
       return y;
     };
-    std::minstd_rand random(static_cast<unsigned>(left_null_.size()) + 1);
-    vector right(norms.size());
-    for (T& value : right) value = std::uniform_real_distribution(-1.0, 1.0)(random);
-    vector left = solve_r_adjoint(scaled(normalised(right)));
-    if (length_of(left) * cutoff * std::sqrt(right.size()) < 1e-3) return false;
+    vector left = solve_r_adjoint(scaled(random_direction()));
+    if (length_of(left) * cutoff() * std::sqrt(norms_.size()) < 1e-3) return false;
     for (int round = 0; round < 2; ++round)
       left = solve_r_adjoint(scaled(normalised(scaled(solve_r(normalised(left))))));
     left = normalised(left);
 
-    vector image(norms.size());
+    vector image(norms_.size());
     for (std::size_t j = 0; j < image.size(); ++j)
       for_column<T>(first_->r(), j,
                     [&](suite_index i, T value) { image[j] += conjugate(left[i]) * (value / norm_at(j)); });
-    if (!(length_of(image) <= cutoff)) return false;
+    if (!(length_of(image) <= cutoff())) return false;
     right_null_.push_back(normalised(solve_r(left)));
     left_null_.push_back(left);
     return true;
   }
 
+  vector over_norms(vector y) const {
+    for (std::size_t j = 0; j < y.size(); ++j) y[j] /= norms_[j];
+    return y;
+  }
+
   vector apply(const vector& b) const {
-    const vector y = first_->times_p(solve_r(first_->times_q_adjoint(b)));
+    const vector y = tall_ ? over_norms(seminormal_least_squares(*tall_, *first_, b))
+                           : first_->times_p(solve_r(first_->times_q_adjoint(b)));
     vector x(y.size());
     for (std::size_t j = 0; j < y.size(); ++j) x[given_[j]] = y[j];
     return x;
@@ -170,6 +203,7 @@ class spqr_pseudoinverse final : public factoriser {
   vector apply_adjoint(const vector& b) const {
     vector y(b.size());
     for (std::size_t j = 0; j < y.size(); ++j) y[j] = b[given_[j]];
+    if (tall_) return seminormal_least_norm(*tall_, *first_, over_norms(y));
     return first_->times_q(solve_r_adjoint(first_->times_p_adjoint(y)));
   }
 
@@ -178,6 +212,9 @@ class spqr_pseudoinverse final : public factoriser {
   bool is_wide_;
   std::vector<suite_index> given_;
   suite_context context_;
+  /// What each column was divided by, and the result, which is kept only if q is not.
+  std::vector<double> norms_;
+  owned_sparse tall_;
   std::optional<householder_qr<T>> first_;
   std::optional<householder_qr<T>> second_;
   /// Orthonormal singular vectors of the first r whose singular values count as zero.

@@ -64,7 +64,6 @@ struct row_maxima {
 struct survey_measures {
   enum : u8 {
     entry,
-    row_sum,
     inverse_row,
     inverse_diagonal,
     weakness,
@@ -96,14 +95,11 @@ struct survey_row : survey_measures {
 
   INGOT_FN void operator()(i64 /*side*/, i64 i, f64* most) const {
     f64 largest = 0;
-    f64 sum = 0;
     f64 from_mirror = 0;
     f64 from_conjugate = 0;
     c128 diagonal{0, 0};
     for (i32 k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
-      const f64 size = modulus(a.values[k]);
-      raise(largest, size);
-      sum += size;
+      raise(largest, modulus(a.values[k]));
       if (!is_square) continue;
       const c128 value = widened(a.values[k]);
       if (a.columns[k] == i) diagonal = value;
@@ -113,7 +109,6 @@ struct survey_row : survey_measures {
     }
     const f64 pivot = libm::fabs(diagonal.re) + libm::fabs(diagonal.im);
     raise(most[entry], largest);
-    raise(most[row_sum], sum);
     raise(most[inverse_row], 1 / largest);
     raise(most[inverse_diagonal], 1 / pivot);
     raise(most[weakness], ratio(largest, pivot));
