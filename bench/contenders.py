@@ -20,6 +20,8 @@ PROGRAMS = {
     "OpenBLAS": "ingot_bench_openblas",
     "LAPACK loop": "ingot_bench_lapack_loop",
     "LAPACK": "ingot_bench_lapack",
+    "SuiteSparse": "ingot_bench_suitesparse",
+    "MUMPS": "ingot_bench_mumps",
     "cuSOLVER": "ingot_bench_cusolver",
     "CUDA": "ingot_bench_cuda",
     "cuBLAS": "ingot_bench_cublas",

@@ -60,6 +60,10 @@ def cpu_product(name: str, work: str, margins: Mapping[str, float]) -> Target:
     return Target(f"C3.product.{name}", work, "cpu", tuple(margins), margins=margins)
 
 
+def sparse_direct(name: str, work: str, library: str, *others: str) -> Target:
+    return Target(f"C3.sparse.{name}", work, "cpu", (library, *others), margins={library: 0.95})
+
+
 def shape(name: str, work: str, gpu_only: bool = False) -> Target:
     return Target(f"shapes.{name}", work, "any", EAGER, cpu_peers=("NumPy",), gpu_only=gpu_only)
 
@@ -146,6 +150,12 @@ TARGETS = [
     Target("C3.lu", "LU of order 4096, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     Target("C3.qr", "Q and R of order 2048, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     Target("C3.cholesky", "Cholesky of order 4096, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
+    sparse_direct("cholesky_3d", "Direct solve, Poisson 36^3", "SuiteSparse", "MUMPS"),
+    sparse_direct("cholesky_2d", "Direct solve, Poisson 300^2", "SuiteSparse", "MUMPS", "NumPy"),
+    sparse_direct("refactor", "Refactor and solve, Poisson 36^3", "SuiteSparse", "MUMPS"),
+    sparse_direct("lu", "Direct solve, convection and diffusion 30^3", "MUMPS", "SuiteSparse"),
+    sparse_direct("ldl", "Direct solve, indefinite Helmholtz 30^3", "MUMPS"),
+    sparse_direct("qr", "Sparse least squares, 45,000 x 22,500", "SuiteSparse"),
     cpu_product("alternating", "Product 512^3 float32, then its square root, in a loop", {"OpenBLAS": 1.0}),
     cpu_product("batch8", "200,000 float32 products of 8x8", {"OpenBLAS": 2.0, "NumPy": 2.0}),
     cpu_product("batch32", "20,000 float32 products of 32x32", {"OpenBLAS": 2.0, "NumPy": 2.0}),
@@ -353,6 +363,14 @@ EXTRAS = [
     shape("factor.solve_batch", "Solve 1024 systems of order 128"),
     shape("factor.solve_square", "Solve order 2048 for 2048 right sides, float64"),
     shape("factor.inverse", "Inverse of order 2048, float64"),
+    *(
+        Target(f"shapes.direct.{name}", work, "cpu", ("SuiteSparse", "MUMPS", "NumPy"))
+        for name, work in (
+            ("cholesky_25", "Direct solve, Poisson 5^2, per call"),
+            ("lu_25", "Direct solve, convection and diffusion 5^2, per call"),
+            ("lu_2500", "Direct solve, convection and diffusion 50^2"),
+        )
+    ),
     Target("shapes.factor.ldl", "LDL of order 4096, float64 (CPU: 2048)", "any"),
     Target("shapes.factor.tridiagonal_long", "One tridiagonal system of order 2^22", "any"),
     Target("shapes.factor.tridiagonal_batch", "65,536 tridiagonal systems of order 256", "any"),
