@@ -35,9 +35,7 @@ input_file::input_file(std::string_view operation, const std::string& path)
   size_ = status.st_size;
 }
 
-input_file::~input_file() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-}
+input_file::~input_file() { ::close(descriptor_); }
 
 void input_file::read(std::int64_t offset, std::span<char> destination) const {
   while (!destination.empty()) {

@@ -21,8 +21,6 @@ class input_file {
   std::int64_t size() const { return size_; }
 
   int descriptor() const { return descriptor_; }
-  /// Leaves the descriptor open, for a library that has taken it over.
-  void release() { descriptor_ = -1; }
 
   /// Fills all of `destination`.
   void read(std::int64_t offset, std::span<char> destination) const;

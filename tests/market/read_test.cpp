@@ -196,6 +196,15 @@ TEST(MarketText, ManyEntriesInAnyOrderFindTheirRows) {
   EXPECT_TRUE(matches(read_text(text), expected));
 }
 
+TEST(MarketText, LongCommentsMayLieAcrossBlocks) {
+  std::string text = general("");
+  for (int line = 0; line < 9; ++line) text += std::string(200'000, '%') + "\n";
+  text += "1 1 600\n";
+  for (std::size_t line = 0; line < 600; ++line) text += "1 1 1 %" + std::string(10 * line, '7') + "\n";
+  EXPECT_TRUE(holds(read_text(text).values(), {600}));
+  EXPECT_FAILS(file, "line 612: more entries", read_text(text + "1 1 1"));
+}
+
 TEST(MarketText, GivesTheHeadersFacts) {
   const sp::file_header header =
       sp::read_header(text_file(market("array complex hermitian", "% one\r\n\n%%two\n4 4\nnonsense")).path());

@@ -26,8 +26,7 @@ class scanner {
       try {
         std::unique_lock reading(reading_);
         ticket = tickets_++;
-        text = file_.text.next(space);
-        reading.unlock();
+        text = file_.text.next(space, std::move(reading));
         if (!text.empty()) parse_entries(text, header_, block);
       } catch (...) {
         failure = std::current_exception();

@@ -1,19 +1,21 @@
 #include "sparse/file/text_source.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <zlib.h>
-
-#include "io/input_file.hpp"
 
 namespace ingot::detail::sparse {
 
 text_source::buffer text_source::make_buffer() { return buffer(new char[block_bytes]); }
 
-text_source::text_source(std::string_view operation, const std::string& path) : file_(nullptr, gzclose) {
-  input_file opened(operation, path);
-  name_ = opened.source();
-  file_.reset(gzdopen(opened.descriptor(), "rb"));
-  if (!file_) fail<memory_error>(name_, "no memory to open it");
-  opened.release();
+text_source::text_source(std::string_view operation, const std::string& path)
+    : opened_(operation, path), file_(nullptr, gzclose) {
+  const int copy = ::fcntl(opened_.descriptor(), F_DUPFD_CLOEXEC, 0);
+  file_.reset(gzdopen(copy, "rb"));
+  if (!file_) {
+    ::close(copy);
+    fail<file_error>(name(), "too many open files, or no memory");
+  }
   gzbuffer(file_.get(), 1 << 16);
 }
 
@@ -24,7 +26,7 @@ std::size_t text_source::read(char* destination, std::size_t count) {
   const std::string_view message = gzerror(file_.get(), &status);
   if (status == Z_OK) return static_cast<std::size_t>(got);
   // zlib starts its message with its own name for the descriptor.
-  fail<file_error>(name_, "{}: {}", status == Z_ERRNO ? "cannot read it" : "the gzip data is damaged",
+  fail<file_error>(name(), "{}: {}", status == Z_ERRNO ? "cannot read it" : "the gzip data is damaged",
                    message.substr(message.find(": ") + 2));
 }
 
@@ -41,6 +43,28 @@ std::string_view text_source::next(const buffer& space) {
   if (last == std::string_view::npos) return text;
   held_ = text.substr(last + 1);
   return text.substr(0, last + 1);
+}
+
+std::string_view text_source::next(const buffer& space, std::unique_lock<std::mutex> sharing) {
+  // Copying plain text from the page cache in turn would keep eight cores busy and no more. Only the end of a
+  // block is needed to tell where the next one starts.
+  constexpr std::size_t end_bytes = 1024;
+  constexpr std::size_t body_bytes = block_bytes - end_bytes;
+  const std::int64_t start = gztell(file_.get()) - std::ssize(held_);
+  const bool is_inside = !ended_ && opened_.size() - start > static_cast<std::int64_t>(block_bytes);
+  if (!is_inside || gzdirect(file_.get()) == 0) return next(space);
+
+  opened_.read(start + static_cast<std::int64_t>(body_bytes), {space.get() + body_bytes, end_bytes});
+  const std::size_t last = std::string_view(space.get() + body_bytes, end_bytes).rfind('\n');
+  if (last == std::string_view::npos) return next(space);
+  const std::size_t size = body_bytes + last + 1;
+  held_.clear();
+  if (gzseek(file_.get(), start + static_cast<std::int64_t>(size), SEEK_SET) < 0) {
+    fail<file_error>(name(), "cannot seek in it");
+  }
+  sharing.unlock();
+  opened_.read(start, {space.get(), body_bytes});
+  return {space.get(), size};
 }
 
 }  // namespace ingot::detail::sparse
