@@ -169,6 +169,9 @@ TARGETS = [
            margins={"NumPy": 1.0, "std::sort": 5.0}),
     Target("C5.top", "Top 100 of 2^24 float32", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
     Target("C5.median", "Median of 2^24 float32", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
+    Target("C7.read", "Read a 200 MB Matrix Market file; mmread leaves it unsorted", "cpu", ("NumPy",),
+           margins={"NumPy": 1.0}),
+    Target("C7.use", "The same, then a product in CSR form", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
     Target("MEM.formula", "Memory beyond the result: Black-Scholes on 2^24", "any", limit=0, unit="bytes"),
     Target("MEM.paths", "Memory beyond the result: mean payoff of 2^24", "any", limit=0, unit="bytes"),
 ]
@@ -374,6 +377,12 @@ EXTRAS = [
     Target("shapes.factor.ldl", "LDL of order 4096, float64 (CPU: 2048)", "any"),
     Target("shapes.factor.tridiagonal_long", "One tridiagonal system of order 2^22", "any"),
     Target("shapes.factor.tridiagonal_batch", "65,536 tridiagonal systems of order 256", "any"),
+    *(Target(f"shapes.file.{name}", f"Matrix Market: {work}", "cpu", ("NumPy",)) for name, work in [
+        ("shuffled", "read 3,100,000 entries in random order"),
+        ("pattern", "read a symmetric pattern of 3,100,000 entries"),
+        ("complex", "read 3,100,000 complex entries"),
+        ("dense", "read an array of 2000 x 2000"),
+        ("write", "write 3,100,000 entries; only Ingot waits for the disk")]),
     shape("upload.pageable", "64 MiB to the GPU", gpu_only=True),
     shape("upload.pinned", "64 MiB to the GPU, pinned", gpu_only=True),
     shape("download.pageable", "64 MiB from the GPU", gpu_only=True),
