@@ -8,6 +8,7 @@
 
 #include "commands.hpp"
 #include "ingot/diagnostics.hpp"
+#include "solve.hpp"
 
 namespace ingot::cli {
 namespace {
@@ -29,6 +30,32 @@ std::vector<step> steps_named(const std::vector<std::string>& names) {
   return chosen;
 }
 
+CLI::App* add_solve(CLI::App& app, solve_request& request) {
+  CLI::App* solve =
+      app.add_subcommand("solve", "Solve a sparse system A x = b, or its least-squares problem");
+  // CLI11 would take an empty value, as from an unset shell variable, to mean that there is none.
+  const auto add_text = [&](const char* name, std::optional<std::string>& text, const char* help) {
+    solve->add_option_function<std::string>(
+        name, [&text](const std::string& value) { text = value; }, help);
+  };
+  solve->add_option("A", request.matrix_path, "A Matrix Market file, plain or gzip")->required();
+  add_text("b", request.rhs_path,
+           "One right side or several, as Matrix Market or .npy; A times ones by default");
+  add_text("-o,--output", request.output_path, "Where to write x: a .npy, .mtx or .mtx.gz file");
+  solve->add_option("--method", request.method, "By default, the one that suits A")
+      ->transform(CLI::IsMember(sparse::method_names(), CLI::ignore_case));
+  add_text("--device", request.device, "cpu, gpu or gpu:N; by default a GPU, if A is large enough to gain");
+  solve->add_option_function<double>(
+      "--rtol",
+      [&request](double rtol) {
+        if (!(rtol > 0 && rtol < 1)) throw CLI::ValidationError("--rtol", "it must be between 0 and 1");
+        request.rtol = rtol;
+      },
+      "Fail unless |b - A x| <= rtol |b|, or for least squares the backward error is within rtol");
+  solve->add_flag("--json", request.json, "Print one JSON object, even on failure");
+  return solve;
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Ingot: arrays on the GPU and the CPU", "ingot");
   app.set_version_flag("--version", std::string("ingot ") + version());
@@ -42,10 +69,20 @@ int run(int argc, char** argv) {
   const CLI::Option* device_option = demo->add_option("--device", device_name, "cpu, gpu or gpu:N");
   demo->add_option("steps", names, "The steps to run; all by default")->check(CLI::IsMember(step_names()));
 
+  solve_request request;
+  const CLI::App* solve = add_solve(app, request);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& mistake) {
-    return app.exit(mistake) == 0 ? 0 : usage_status;
+    if (app.exit(mistake) == 0) return 0;
+    // Parsing may have stopped before it reached the flag.
+    if (*solve && std::count(argv, argv + argc, std::string_view("--json")) > 0) {
+      solve_outcome outcome;
+      outcome.failure = {"usage", mistake.what()};
+      print_json(request, outcome, std::cout);
+    }
+    return usage_status;
   }
 
   if (*info) {
@@ -55,6 +92,11 @@ int run(int argc, char** argv) {
   if (*demo) {
     const device where = *device_option ? device(device_name) : default_device();
     return run_demo(steps_named(names), where, std::cout) ? 0 : failure_status;
+  }
+  if (*solve) {
+    const std::optional<solve_failure> failure = run_solve(request, std::cout);
+    if (failure) std::cerr << "ingot: " << failure->message << '\n';
+    return failure ? failure_status : 0;
   }
   std::cerr << app.help();
   return usage_status;
