@@ -377,12 +377,16 @@ EXTRAS = [
     Target("shapes.factor.ldl", "LDL of order 4096, float64 (CPU: 2048)", "any"),
     Target("shapes.factor.tridiagonal_long", "One tridiagonal system of order 2^22", "any"),
     Target("shapes.factor.tridiagonal_batch", "65,536 tridiagonal systems of order 256", "any"),
-    *(Target(f"shapes.file.{name}", f"Matrix Market: {work}", "cpu", ("NumPy",)) for name, work in [
-        ("shuffled", "read 3,100,000 entries in random order"),
-        ("pattern", "read a symmetric pattern of 3,100,000 entries"),
-        ("complex", "read 3,100,000 complex entries"),
-        ("dense", "read an array of 2000 x 2000"),
-        ("write", "write 3,100,000 entries; only Ingot waits for the disk")]),
+    *(
+        Target(f"shapes.file.{name}", f"Matrix Market: {work}", "cpu", ("NumPy",))
+        for name, work in [
+            ("shuffled", "read 3,100,000 entries in random order"),
+            ("pattern", "read a symmetric pattern of 3,100,000 entries"),
+            ("complex", "read 3,100,000 complex entries"),
+            ("dense", "read an array of 2000 x 2000"),
+            ("write", "write 3,100,000 entries; only Ingot waits for the disk"),
+        ]
+    ),
     shape("upload.pageable", "64 MiB to the GPU", gpu_only=True),
     shape("upload.pinned", "64 MiB to the GPU, pinned", gpu_only=True),
     shape("download.pageable", "64 MiB from the GPU", gpu_only=True),

@@ -44,7 +44,9 @@ CASES: dict[str, Case] = {
     "C7.read": lambda lib: read(matrix(lib, MANY)),
     "C7.use": lambda lib: read(matrix(lib, MANY), lambda a: a.tocsr() @ lib.xp.ones(ORDER)),
     "shapes.file.shuffled": lambda lib: read(matrix(lib, shuffled=True)),
-    "shapes.file.pattern": lambda lib: read(matrix(lib, field="pattern"), field="pattern", symmetry="symmetric"),
+    "shapes.file.pattern": lambda lib: read(
+        matrix(lib, field="pattern"), field="pattern", symmetry="symmetric"
+    ),
     "shapes.file.complex": lambda lib: read(matrix(lib, field="complex")),
     "shapes.file.dense": lambda lib: read(lib.xp.random.default_rng(1).uniform(1, 10, (2000, 2000))),
     "shapes.file.write": lambda lib: write(matrix(lib).tocsr()),

@@ -95,7 +95,7 @@ TEST(CommandSolveFiles, TakesEachFormOfBAndKeepsAVectorFlat) {
       has(x_for(here.matrix(ig::asarray({{1, 2, 0}, {3, 4, 0}}), "b.mtx")), {2, 3}, {3, 4, 0, 1, 2, 0}));
   const std::string nothing =
       here.text("empty.mtx", "%%MatrixMarket matrix coordinate real general\n0 0 0\n");
-  EXPECT_EQ(report_of({nothing})["solution"]["shape"], json({0}));
+  EXPECT_EQ(report_of({nothing})["solution"]["shape"].dump(), "[0]");
 }
 
 TEST(CommandSolveFiles, EachMethodIsUsedAndItsResidualIsTrue) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "support/system.hpp"
+#include "../support/system.hpp"
 
 namespace ingot_test {
 

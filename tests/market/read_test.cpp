@@ -247,7 +247,7 @@ TEST(MarketErrors, NameTheLineAndTheCause) {
       {general("1 1 1\n1 1 " + std::string(1 << 20, '1')), "line 3: the line is longer"},
       {general("%" + std::string(1 << 20, '-')), "line 2: the line is longer"},
   };
-  for (const auto& [text, mention] : faults) EXPECT_FAILS(file, mention, read_text(text));
+  for (const auto& fault : faults) EXPECT_FAILS(file, fault.second, read_text(fault.first));
   const scratch_directory folder;
   EXPECT_FAILS(file, "No such file", sp::read(folder.path() / "absent.mtx"));
   EXPECT_FAILS(file, "a directory", sp::read(folder.path()));

@@ -9,10 +9,10 @@
 
 namespace ingot::detail::sparse {
 
-using ingot::sparse::file_field;
-using ingot::sparse::file_format;
-using ingot::sparse::file_header;
-using ingot::sparse::file_symmetry;
+using file_field = ingot::sparse::file_field;
+using file_format = ingot::sparse::file_format;
+using file_header = ingot::sparse::file_header;
+using file_symmetry = ingot::sparse::file_symmetry;
 
 /// A Matrix Market file that has been read up to its entries.
 struct market_file {
