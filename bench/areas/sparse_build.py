@@ -72,7 +72,8 @@ def add(lib: Library, a: Array, b: Array) -> Line:
 def symmetry(lib: Library, a: Array) -> Line:
     def call() -> Array:
         other = a.tocsc()
-        return (other.indptr == a.indptr).all() & ((other.indices == a.indices) & (other.data == a.data)).all()
+        same_entries = (other.indices == a.indices) & (other.data == a.data)
+        return (other.indptr == a.indptr).all() & same_entries.all()
 
     return measure(lib, call)
 

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "sparse/matrices.hpp"
 #include "support/test.hpp"
 
@@ -32,6 +34,16 @@ host_matrix sum_of(host_matrix a, const host_matrix& b, number sign) {
   a.type = ig::result_type(a.type, b.type);
   for (const auto& [at, value] : b.entries) a.entries[at] += sign * value;
   return a;
+}
+
+/// A permutation and its inverse.
+std::pair<ig::array, std::vector<std::int64_t>> shuffled(std::int64_t n, ig::dtype type) {
+  std::vector<std::int64_t> order(n);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, std::mt19937(3));
+  std::vector<std::int64_t> inverse(n);
+  for (std::int64_t i = 0; i < n; ++i) inverse[order[i]] = i;
+  return {ig::asarray(order, type), inverse};
 }
 
 TEST_P(SparseArithmetic, Transpose) {
@@ -96,11 +108,8 @@ TEST_P(SparseArithmetic, DropZeros) {
 
 TEST_P(SparseArithmetic, Permute) {
   for_each_matrix([](const host_matrix& a, const sp::matrix& x) {
-    ig::random::generator rng(3);
-    const ig::array rows = rng.permutation(a.rows);
-    const ig::array columns = rng.permutation(a.cols).astype(ig::uint16);
-    const auto new_row = ig::argsort(rows).to_vector<std::int64_t>();
-    const auto new_column = ig::argsort(columns).to_vector<std::int64_t>();
+    const auto [rows, new_row] = shuffled(a.rows, ig::int64);
+    const auto [columns, new_column] = shuffled(a.cols, ig::uint16);
     host_matrix expected{a.type, a.rows, a.cols};
     for (const auto& [at, value] : a.entries)
       expected.entries[{new_row[at.first], new_column[at.second]}] = value;

@@ -92,8 +92,9 @@ host_matrix download(const ig::sparse::matrix& a) {
 ig::sparse::matrix with_wide_indices(const ig::sparse::matrix& a) {
   const internal::csr rows = internal::csr_of(a);
   // NOLINTNEXTLINE(modernize-make-shared): an aggregate that cannot be moved.
-  const std::shared_ptr<const internal::pattern> places(new internal::pattern{
-      a.rows(), a.cols(), ig::eval(rows.offsets().astype(ig::int64)), ig::eval(rows.columns().astype(ig::int64))});
+  const std::shared_ptr<const internal::pattern> places(
+      new internal::pattern{a.rows(), a.cols(), ig::eval(rows.offsets().astype(ig::int64)),
+                            ig::eval(rows.columns().astype(ig::int64))});
   return internal::matrix_of({places, rows.values});
 }
 

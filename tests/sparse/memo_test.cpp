@@ -47,9 +47,9 @@ TEST_P(SparseMemo, MemoryComesBack) {
 TEST_P(SparseMemo, ThreadsShareAMatrixWhileCachesAreCleared) {
   const host_matrix a = random_matrix(ig::float64, 50, 40);
   const auto shared = upload(a).asformat(sp::format::csc);
-  std::vector<std::jthread> threads;
-  for (int i = 0; i < 3; ++i) {
-    threads.emplace_back([&] {
+  std::array<std::jthread, 3> threads;
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
       for (int round = 0; round < 5; ++round) EXPECT_TRUE(matches(shared, a));
     });
   }
