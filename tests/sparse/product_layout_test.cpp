@@ -18,7 +18,7 @@ constexpr std::int64_t rows = 12'001;
 constexpr std::int64_t cols = 300'000;
 
 struct band {
-  /// How far a row's columns stray from their diagonals.
+  /// How far the columns stray from their diagonals, in one slice of eight.
   std::int64_t scatter;
   std::int64_t run = 1;
   bool long_rows = false;
@@ -32,7 +32,8 @@ sp::matrix banded(const band& form, ig::dtype type) {
   for (std::int64_t row = 0; row < rows; ++row) {
     const bool is_long = form.long_rows && row % 6000 == 0;
     for (std::int64_t group = row % 97 == 1 ? 1 : 0; group < (is_long ? 700 : 4); ++group) {
-      const std::int64_t stray = 6 * static_cast<std::int64_t>(random() % (form.scatter / 6 + 1));
+      const std::int64_t scatter = row / 32 % 8 == 0 ? form.scatter : 0;
+      const std::int64_t stray = 6 * static_cast<std::int64_t>(random() % (scatter / 6 + 1));
       for (std::int64_t j = 0; j < form.run; ++j) {
         row_of.push_back(row);
         column_of.push_back((is_long ? 9 * group : row + (group * 72'000 + stray) % 288'000) + j);

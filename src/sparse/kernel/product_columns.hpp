@@ -30,7 +30,8 @@ struct columns_problem {
   }
 };
 
-/// A block takes one tile and `lanes` groups of N columns, and keeps the tile in shared memory.
+/// A block takes one tile and `lanes` groups of N columns, and keeps the tile in shared memory. All tiles
+/// have their turn before the next columns do, so that more of x's rows stay in the cache.
 template <class I, class V, class X, int N>
 struct tile_times_columns {
   static constexpr const char* source = "sparse/kernel/product_columns.hpp";
@@ -40,7 +41,6 @@ struct tile_times_columns {
   /// A power of two, as is `team`: the threads that share a short row, at most a warp.
   int lanes;
   int team;
-  int blocks_of_tile;
 
 #ifdef __CUDACC__
   using group = pack<X, N>;
@@ -81,7 +81,7 @@ struct tile_times_columns {
     __shared__ int long_count;
     // Together they would pass the limit of static shared memory, so wide indices are read in place.
     __shared__ I staged_columns[sizeof(I) == 4 ? tile_capacity : 1];
-    const i64 tile = blockIdx.x / blocks_of_tile;
+    const i64 tile = blockIdx.x % static_cast<u32>(p.a.tiles);
     const tile_start<I> from = p.a.starts[tile];
     const tile_start<I> to = p.a.starts[tile + 1];
     const I* columns = sizeof(I) == 4 ? staged_columns : p.a.columns + from.entry;
@@ -94,7 +94,7 @@ struct tile_times_columns {
     const int lane_bits = __ffs(lanes) - 1;
     const int team_bits = __ffs(team) - 1;
     const int member = threadIdx.x & (team - 1);
-    const i64 column = (i64{blockIdx.x % blocks_of_tile} * lanes + (member & (lanes - 1))) * N;
+    const i64 column = (i64{blockIdx.x / static_cast<u32>(p.a.tiles)} * lanes + (member & (lanes - 1))) * N;
     i64 row = i64{from.row} + (threadIdx.x >> team_bits);
     row_part<I> part = p.a.part_of(row, from, to);
     __syncthreads();

@@ -170,7 +170,7 @@ struct slice_product {
 
 #ifdef __CUDACC__
   INGOT_FN X sum_of(const slice& own) const {
-    constexpr int batch = ((sizeof(X) == 16 ? 4 : 8) + Run - 1) / Run;
+    constexpr int batch = ((sizeof(X) == 16 || Run == 1 ? 4 : 8) + Run - 1) / Run;
     const int lane = own_lane();
     const slot* slots = a.slots + own.first_slot;
     const V* values = a.values + own.first_slot * Run * slice_rows + lane;
@@ -216,8 +216,9 @@ struct slice_product {
     auto done = finish;
     const i64 row = i64{blockIdx.x} * threads + threadIdx.x;
     if (row < a.rows) {
+      const bool wanted = a.has_row(row);
       const X sum = sum_of(slice(a.starts, row / slice_rows));
-      if (a.has_row(row)) done(row, sum);
+      if (wanted) done(row, sum);
     }
     done.close(blockIdx.x);
   }

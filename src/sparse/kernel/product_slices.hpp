@@ -87,17 +87,17 @@ INGOT_FN i32 least_of_slice(i32 own) { return own; }
 inline constexpr int team_size = slice_rows / own_lanes;
 
 struct survey {
-  /// Bit n is set if some row does not come in runs of n.
+  /// Bit n is set if some row does not come in runs of n: one of a sample, or any.
+  u32 broken_in_sample;
   u32 broken_runs;
-  i32 most_slots;
   u32 has_long_rows;
-
-  INGOT_FN int run() const {
-    int length = longest_run;
-    while ((broken_runs >> length & 1) != 0) --length;
-    return length;
-  }
 };
+
+INGOT_FN int run_length(u32 broken_runs) {
+  int length = longest_run;
+  while ((broken_runs >> length & 1) != 0) --length;
+  return length;
+}
 
 struct short_rows {
   const i32* offsets;
@@ -162,24 +162,28 @@ class dealer {
 /// What a slot costs to read, with values of eight bytes.
 INGOT_FN int slot_bytes(int run, int words) { return 8 + slice_rows * (8 * run + 2 * words); }
 
+/// A sample of the rows mostly shows that there are no runs, and the pass over all then reads nothing.
 struct find_runs {
   static constexpr const char* source = "sparse/kernel/product_slices.hpp";
   short_rows a;
-  survey* found;
+  i64 row_step;
+  /// Null for the sample.
+  const u32* known;
+  u32* found;
 
-  INGOT_FN void operator()(i64 row) const {
+  INGOT_FN void operator()(i64 index) const {
     constexpr u32 all = (2U << longest_run) - 4;
-    const u32 known = atomic_load(&found->broken_runs);
-    if (known == all) return;
-    u32 broken = known;
-    const i32 begin = a.begin(row);
-    const i32 end = a.end(row);
+    const u32 before = known == nullptr ? 0 : *known;
+    if (before == all) return;
+    u32 broken = before;
+    const i32 begin = a.begin(index * row_step);
+    const i32 end = a.end(index * row_step);
     for (i32 entry = begin + 1; entry <= end && broken != all; ++entry) {
       if (entry < end && a.columns[entry] == a.columns[entry - 1] + 1) continue;
       INGOT_UNROLL
       for (int run = 2; run <= longest_run; ++run) broken |= (entry - begin) % run != 0 ? 1U << run : 0;
     }
-    if ((broken & ~atomic_load(&found->broken_runs)) != 0) atomic_or(&found->broken_runs, broken);
+    if (broken != before && (broken & ~atomic_load(found)) != 0) atomic_or(found, broken);
   }
 };
 
@@ -191,7 +195,7 @@ struct measure_slices {
 
   INGOT_FN void operator()(i64 builder) const {
     const i64 index = builder / team_size;
-    const int run = survey{found->broken_runs, 0, 0}.run();
+    const int run = run_length(found->broken_in_sample | found->broken_runs);
     i32 longest = 0;
     for (int i = 0; i < own_lanes; ++i) {
       const i64 row = index * slice_rows + first_own_lane() + i;
@@ -213,9 +217,7 @@ struct measure_slices {
       slots = needed;
       break;
     }
-    if (first_own_lane() != 0) return;
-    sizes[index] = {static_cast<u32>(slots), static_cast<u32>(slots * words)};
-    if (slots * run > atomic_load(&found->most_slots)) atomic_max(&found->most_slots, slots * run);
+    if (first_own_lane() == 0) sizes[index] = {static_cast<u32>(slots), static_cast<u32>(slots * words)};
   }
 };
 

@@ -38,11 +38,16 @@ void launch_columns(step& call, columns_problem<I, V, X> p, std::int64_t mean_le
     if (p.width % N != 0) return launch_columns<N / 2>(call, p, mean_length);
   }
   p.y_is_packed = p.y_is_packed && p.finish.row_stride % N == 0 && is_aligned(p.finish.y, N * sizeof(X));
-  const int lanes = power_of_two_for(p.width / N, warp_size);
+  // Few columns at a time stay in the cache better, but the matrix is read again for each group of them.
+  const int group_bytes = mean_length < 16 ? 128 : 256;
+  const int lanes = power_of_two_for(p.width / N, std::min<int>(warp_size, group_bytes / (N * sizeof(X))));
   const int team = lanes * power_of_two_for(mean_length / 16, warp_size / lanes);
-  const std::int64_t blocks_of_tile = divide_up(p.width / N, lanes);
-  call.launch(tile_times_columns<I, V, X, N>{p, lanes, team, static_cast<int>(blocks_of_tile)},
-              p.a.tiles * blocks_of_tile);
+  using work = tile_times_columns<I, V, X, N>;
+  // Told how many blocks to leave room for, the compiler keeps more loads in flight. Never freed, as in step.
+  static const auto* const entry = new std::string(entry_point(work::source, source_name(typeid(work)), 4));
+  const work argument{p, lanes, team};
+  call.launch(*entry, {.blocks = p.a.tiles * divide_up(p.width / N, lanes), .threads = work::threads},
+              &argument);
 }
 
 template <class I, class V, class X>

@@ -5,7 +5,9 @@
 
 #include "core/recorder.hpp"
 #include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
 #include "ingot/indexing.hpp"
+#include "ingot/reduction.hpp"
 #include "ingot/scan.hpp"
 
 namespace ingot::detail::sparse {
@@ -52,15 +54,19 @@ struct pattern_survey {
   std::optional<slice_index> slices{};
 };
 
-bool slices_gain(const product_plan& plan, const survey& found, slice_size total, std::int64_t long_tiles) {
+bool slices_gain(const product_plan& plan, const array& sizes, slice_size total, int run,
+                 std::int64_t long_tiles) {
   constexpr std::int64_t entry_bytes = 12;
   const std::int64_t tiled = entry_bytes * plan.values.size() + 4 * plan.places->rows;
-  const std::int64_t sliced = std::int64_t{total.slots} * slot_bytes(found.run(), 0) +
-                              std::int64_t{total.offset_words} * 2 * slice_rows +
-                              long_tiles * tile_work * entry_bytes;
-  if (!plan.values.device().is_gpu()) return 10 * sliced < 9 * tiled;
+  const std::int64_t slots = std::int64_t{total.slots} * slot_bytes(run, 0);
+  const std::int64_t offsets = std::int64_t{total.offset_words} * 2 * slice_rows;
+  const std::int64_t long_rows = long_tiles * tile_work * entry_bytes;
+  // The CPU gains only from slots with no offsets, which it reads as vectors.
+  if (!plan.values.device().is_gpu()) return 10 * (slots + 4 * offsets * run + long_rows) < 9 * tiled;
+  // On the GPU slices are read a little faster than tiles, but long rows then cost a kernel of their own.
+  if (10 * (slots + offsets + 2 * long_rows) > 11 * tiled) return false;
   // One thread walks each row, so there must be many rows for each step of the longest walk.
-  return 10 * sliced < 11 * tiled && plan.places->rows >= std::int64_t{512} * found.most_slots;
+  return plan.places->rows >= 512 * max(sizes & 0xffffffffU).item<std::int64_t>() * run;
 }
 
 pattern_survey survey_pattern(const product_plan& plan) {
@@ -69,24 +75,26 @@ pattern_survey survey_pattern(const product_plan& plan) {
   if (a.offsets.dtype() != int32) return {true};
   const device where = a.offsets.device();
   const std::int64_t slices = divide_up(a.rows, slice_rows);
-  const array facts = zeros({sizeof(survey) / sizeof(i32)}, int32, where);
+  const array facts = zeros({sizeof(survey) / 4}, uint32, where);
   const array sizes = empty({slices}, uint64, where);
   step call("sparse slices", where);
   const short_rows rows = short_rows_of(a, call);
   auto* const noted = call.write<survey>(facts);
-  call.for_each(a.rows, find_runs{rows, noted});
+  const std::int64_t sample = std::min<std::int64_t>(a.rows, 256);
+  call.for_each(sample, find_runs{rows, a.rows / sample, nullptr, &noted->broken_in_sample});
+  call.for_each(a.rows, find_runs{rows, 1, &noted->broken_in_sample, &noted->broken_runs});
   call.for_each(team_threads(where, slices), measure_slices{rows, noted, call.write<slice_size>(sizes)},
                 slices_for_a_thread);
   const array starts = cumulative_sum(sizes, {.include_initial = true});
-  const std::vector<i32> words = facts.to_vector<i32>();
-  const survey found{static_cast<kernel::u32>(words[0]), words[1], static_cast<kernel::u32>(words[2])};
+  const auto found = kernel::algorithm::load<survey>(facts.to_vector<kernel::u32>().data());
+  const int run = run_length(found.broken_in_sample | found.broken_runs);
   const auto total = std::bit_cast<slice_size>(starts(slices).item<std::uint64_t>());
 
   const bool has_long_rows = found.has_long_rows != 0;
   const array long_tiles = has_long_rows ? tiles_with_long_rows(plan) : empty({0}, int64, where);
-  if (total.slots == 0 || !slices_gain(plan, found, total, long_tiles.size())) return {has_long_rows};
+  if (total.slots == 0 || !slices_gain(plan, sizes, total, run, long_tiles.size())) return {has_long_rows};
   const slice_index index{starts, empty({total.slots}, uint64, where),
-                          empty({total.offset_words, slice_rows}, uint16, where), found.run(), long_tiles};
+                          empty({total.offset_words, slice_rows}, uint16, where), run, long_tiles};
   call.for_each(team_threads(where, slices),
                 fill_slots{rows, index.run, call.read<slice_size>(starts), call.write<slot>(index.slots),
                            call.write<u16>(index.offsets)},

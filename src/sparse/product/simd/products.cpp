@@ -41,16 +41,17 @@ INGOT_FN void add_diagonal(const V* values, const X* x, u32 lanes, X* __restrict
 template <class V, class X, class Offset>
 INGOT_FN void add_scattered(const V* values, const X* x, slot head, int run, Offset offset_of,
                             X* __restrict sums) {
-  for (int j = 0; j < run; ++j, values += slice_rows, ++x) {
-    const auto add = [&](int lane) {
-      sums[lane] = op::add(sums[lane], term(values[lane], x[i64{head.base} + lane + offset_of(lane)]));
-    };
-    if (head.lanes == ~0U) {
+  const auto add = [&](int lane, i64 length) {
+    const X* first = x + (i64{head.base} + lane + offset_of(lane));
+    X sum = sums[lane];
+    for (i64 j = 0; j < length; ++j) sum = op::add(sum, term(values[j * slice_rows + lane], first[j]));
+    sums[lane] = sum;
+  };
+  if (head.lanes == ~0U && run == 1) {
 #pragma GCC unroll 4
-      for (int lane = 0; lane < slice_rows; ++lane) add(lane);
-    } else {
-      for (u32 left = head.lanes; left != 0; left &= left - 1) add(__builtin_ctz(left));
-    }
+    for (int lane = 0; lane < slice_rows; ++lane) add(lane, 1);
+  } else {
+    for (u32 left = head.lanes; left != 0; left &= left - 1) add(__builtin_ctz(left), run);
   }
 }
 
