@@ -9,3 +9,4 @@
 #include "ingot/sparse/ordering.hpp"
 #include "ingot/sparse/product.hpp"
 #include "ingot/sparse/solve.hpp"
+#include "ingot/sparse/triangular.hpp"
