@@ -54,6 +54,7 @@ if(INGOT_WITH_CUDA)
   ingot_add_peer(cuda CUDA::cudart)
   ingot_add_peer(cublas CUDA::cudart CUDA::cublas)
   ingot_add_peer(curand CUDA::cudart CUDA::curand)
+  ingot_add_peer(cusparse CUDA::cudart CUDA::cusparse)
 endif()
 
 if(INGOT_TESTS)

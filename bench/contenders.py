@@ -26,6 +26,7 @@ PROGRAMS = {
     "CUDA": "ingot_bench_cuda",
     "cuBLAS": "ingot_bench_cublas",
     "cuRAND": "ingot_bench_curand",
+    "cuSPARSE": "ingot_bench_cusparse",
 }
 
 
