@@ -43,12 +43,12 @@ const cases batched_spectra{
     {"L3.32", [] { return eigh(16'384, 32); }},
     {"L4.3", [] { return svd(16'384, 3, 3); }},
     {"L4.32", [] { return svd(16'384, 32, 32); }},
-    {"shapes.jacobi.eigh.float64", [] { return eigh(16'384, 12, ig::float64); }},
-    {"shapes.jacobi.eigh.complex64", [] { return eigh(16'384, 8, ig::complex64); }},
-    {"shapes.jacobi.eigh.48", [] { return eigh(1024, 48); }},
-    {"shapes.jacobi.svd.complex128", [] { return svd(4096, 16, 16, ig::complex128); }},
-    {"shapes.jacobi.svd.tall", [] { return svd(4096, 30, 3); }},
-    {"shapes.jacobi.svd.64", [] { return svd(64, 64, 64); }},
+    {"shapes.small_spectra.eigh.float64", [] { return eigh(16'384, 12, ig::float64); }},
+    {"shapes.small_spectra.eigh.complex64", [] { return eigh(16'384, 8, ig::complex64); }},
+    {"shapes.small_spectra.eigh.48", [] { return eigh(1024, 48); }},
+    {"shapes.small_spectra.svd.complex128", [] { return svd(4096, 16, 16, ig::complex128); }},
+    {"shapes.small_spectra.svd.tall", [] { return svd(4096, 30, 3); }},
+    {"shapes.small_spectra.svd.64", [] { return svd(64, 64, 64); }},
 };
 
 }  // namespace

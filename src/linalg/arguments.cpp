@@ -1,22 +1,25 @@
 #include "linalg/arguments.hpp"
 
-#include <algorithm>
 #include <functional>
 #include <numeric>
 
-#include "blas/product_call.hpp"
+#include "blas/routine/library.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
+#include "ingot/elementwise.hpp"
 #include "ingot/eval.hpp"
+#include "ingot/math.hpp"
 #include "ingot/views.hpp"
 
 namespace ingot::detail::dense {
 
+array adjoint_of(const array& x) {
+  return is_complex(x.dtype()) ? conj(matrix_transpose(x)) : matrix_transpose(x);
+}
+
 void require_matrices(std::string_view operation, const array& a) {
   if (a.ndim() < 2) fail<shape_error>(operation, "shape {} holds no matrix", a.shape());
-  if (std::max(a.shape(-2), a.shape(-1)) > max_blas_length) {
-    fail<size_error>(operation, "shape {} has a side past {}", a.shape(), max_blas_length);
-  }
+  check_blas_lengths(operation, a);
 }
 
 void require_square(std::string_view operation, const array& a) {
@@ -29,6 +32,8 @@ dims batched(dims batch, const dims& lengths) {
   for (const std::int64_t length : lengths) batch.push_back(length);
   return batch;
 }
+
+array per_matrix(const array& values) { return expand_dims(expand_dims(values, -1), -1); }
 
 array as_batch(const array& a) {
   if (a.ndim() == 3) return a;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string_view>
 
+#include "blas/routine/arguments.hpp"
 #include "ingot/array.hpp"
 
 // What the solvers do to their arguments first. `operation` names the caller in errors.
@@ -14,14 +16,29 @@ constexpr dtype solver_type(dtype type) {
   return type < float32 ? float32 : type;
 }
 
+inline double epsilon_for(dtype type) {
+  return real_type(type) == float32 ? std::numeric_limits<float>::epsilon()
+                                    : std::numeric_limits<double>::epsilon();
+}
+
+inline double least_normal(dtype type) {
+  return real_type(type) == float32 ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+}
+
+/// The conjugate transpose, which a product or a triangular solve reads in place.
+array adjoint_of(const array& x);
+
 /// Throws unless a has matrices, with sides that the libraries can index.
 void require_matrices(std::string_view operation, const array& a);
 void require_square(std::string_view operation, const array& a);
 
-inline dims batch_shape(const array& a) { return {a.shape().begin(), a.shape().end() - 2}; }
+inline dims batch_shape(const array& a) { return leading_axes(a.shape(), 2); }
 
 /// `batch`, followed by `lengths`.
 dims batched(dims batch, const dims& lengths);
+
+/// A value for each matrix, with two more axes so that it broadcasts over the entries.
+array per_matrix(const array& values);
 
 /// a with exactly one batch axis. It is a view where it can be.
 array as_batch(const array& a);

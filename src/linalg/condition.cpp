@@ -10,7 +10,6 @@
 #include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
-#include "linalg/qr/blocks.hpp"
 
 namespace ingot::detail::dense {
 
@@ -19,12 +18,28 @@ array one_norm(const array& a) {
   return max(sum(abs(a), {.axis = -2}), {.axis = -1});
 }
 
+array larger_part(const array& x) {
+  return is_complex(x.dtype()) ? maximum(abs(real(x)), abs(imag(x))) : abs(x);
+}
+
+array largest_entry(const array& a) {
+  if (a.size() == 0) return zeros(batch_shape(a), real_type(a.dtype()), a.device());
+  return max(larger_part(a), {.axis = {-2, -1}});
+}
+
+array is_extreme(const array& sizes) { return taming_scale(sizes) != 1; }
+
+array taming_scale(const array& sizes) {
+  const double epsilon = epsilon_for(sizes.dtype());
+  const double low = least_normal(sizes.dtype()) / epsilon;
+  return where(sizes > 1 / low, epsilon,
+               where(sizes > 0 && sizes < low, 1 / (epsilon * epsilon), ones_like(sizes)));
+}
+
 array unit_scale(const array& a) {
-  // The modulus of a finite complex number may overflow.
-  const array sizes = is_complex(a.dtype()) ? maximum(abs(real(a)), abs(imag(a))) : abs(a);
-  const array largest = max(sizes, {.axis = {-2, -1}, .keepdims = true});
-  const int reach = sizes.dtype() == float32 ? -std::numeric_limits<float>::min_exponent
-                                             : -std::numeric_limits<double>::min_exponent;
+  const array largest = per_matrix(largest_entry(a));
+  const int reach = largest.dtype() == float32 ? -std::numeric_limits<float>::min_exponent
+                                               : -std::numeric_limits<double>::min_exponent;
   const array exponent = clip(logb(where(largest > 0, largest, 1)), -reach, reach).astype(int32);
   return eval(ldexp(where(isfinite(largest), ones_like(largest), std::numeric_limits<double>::quiet_NaN()),
                     -exponent));
@@ -32,7 +47,7 @@ array unit_scale(const array& a) {
 
 double default_cutoff(const array& a) {
   const auto [shorter, longer] = std::minmax({a.shape(-2), a.shape(-1)});
-  return qr::epsilon_for(solver_type(a.dtype())) * (static_cast<double>(shorter) + std::sqrt(longer));
+  return epsilon_for(solver_type(a.dtype())) * (static_cast<double>(shorter) + std::sqrt(longer));
 }
 
 array estimate_condition(const array& norm, std::int64_t order, dtype type, const batch_solver& solve,
@@ -42,7 +57,7 @@ array estimate_condition(const array& norm, std::int64_t order, dtype type, cons
   constexpr int rounds = 4;
   // Right sides of this size keep both the solutions and their products with the matrix in range.
   const array scale = eval(sqrt(norm));
-  const array size = reshape(scale, batched(norm.shape(), {1, 1}));
+  const array size = per_matrix(scale);
   const array place = expand_dims(arange(order, int64, norm.device()), -1);
   const auto solved = [&](const batch_solver& with, const array& b) { return with((b * size).astype(type)); };
 

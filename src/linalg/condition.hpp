@@ -10,6 +10,18 @@ namespace ingot::detail::dense {
 /// The 1-norm of each matrix, which is 0 for an empty one.
 array one_norm(const array& a);
 
+/// The larger of each entry's real and imaginary magnitudes. Unlike a modulus, it cannot overflow.
+array larger_part(const array& x);
+
+/// The greatest of those in each matrix, which is 0 for an empty one.
+array largest_entry(const array& a);
+
+/// Whether each size is within 1 / epsilon of overflow or of underflow. Zero and NaN are not.
+array is_extreme(const array& sizes);
+
+/// A power of 2 that takes each size away from those ends: 1 unless it is extreme.
+array taming_scale(const array& sizes);
+
 /// For each matrix, the power of 2 that brings its largest entry near 1, or NaN if it is not finite.
 array unit_scale(const array& a);
 

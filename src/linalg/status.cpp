@@ -25,15 +25,19 @@ std::string name_of_item(std::int64_t item, dims batch) {
 
 }  // namespace
 
+bool all_succeeded(std::string_view operation, const array& codes) {
+  if (codes.size() == 0) return true;
+  refuse_if_recording(operation, "it waits for the device to check for failure; pass the option `status`");
+  return (codes.size() == 1 ? codes : any(codes)).item<int>() == 0;
+}
+
 void settle_status(std::string_view operation, const array& codes, const dims& batch, array* status,
                    breakdown meaning) {
   if (status != nullptr) {
     *status = reshape(codes, batch);
     return;
   }
-  if (codes.size() == 0) return;
-  refuse_if_recording(operation, "it waits for the device to check for failure; pass the option `status`");
-  if ((codes.size() == 1 ? codes : any(codes)).item<int>() == 0) return;
+  if (all_succeeded(operation, codes)) return;
 
   const array flat = reshape(codes, {-1});
   const auto item = argmax(flat != 0).item<std::int64_t>();

@@ -10,6 +10,9 @@ namespace ingot::detail::dense {
 /// What a positive code stands for.
 enum class breakdown : std::uint8_t { zero_pivot, minor_not_positive };
 
+/// Waits for the codes, and says whether all are `success`.
+bool all_succeeded(std::string_view operation, const array& codes);
+
 /// Ends a solver. `codes` has one linalg::status_code for each matrix of `batch`, in any shape. They go to
 /// the caller's `status` if that is not null; otherwise this waits for them, and throws for the first
 /// failure.

@@ -1,6 +1,6 @@
 #include "fusion/backend.hpp"
-#include "linalg/jacobi/batched.hpp"
 #include "linalg/matrices.hpp"
+#include "linalg/small_spectra/batched.hpp"
 
 // Ingot's own kernels for eigh and SVD, through the public calls, with batches large enough to reach them.
 namespace ingot_test {

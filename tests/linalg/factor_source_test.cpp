@@ -1,3 +1,4 @@
+#include "linalg/kernel/factor_growth.hpp"
 #include "linalg/kernel/factor_ldl_panel.hpp"
 #include "linalg/kernel/factor_lu_panel.hpp"
 #include "linalg/kernel/factor_pivots.hpp"
@@ -23,7 +24,7 @@ void expect_all_compile() {
 TEST(FactorSource, Compiles) {
   if (detail::try_load_module(detail::module_id::fusion_cuda) == nullptr)
     GTEST_SKIP() << "the fusion-cuda module is not built";
-  expect_all_compile<lu_panel<f32>, ldl_panel<c128>, loop<order_of_exchanges<i64>>,
+  expect_all_compile<lu_panel<f32>, ldl_panel<c128>, loop<order_of_exchanges<i64>>, loop<growth_check<c64>>,
                      loop<product_of_terms<c64, f32>>, loop<tridiagonal_sweep<f32>>,
                      loop<staircase_level<f32, true>>, loop<staircase_level<c64, false>>>();
 }

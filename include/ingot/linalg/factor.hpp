@@ -1,8 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 
 #include "ingot/linalg/status.hpp"
+
+namespace ingot::detail::dense {
+struct elimination;
+}
 
 // Factorisations that are made once and solve many systems. Copying one copies no data.
 namespace ingot::linalg {
@@ -42,6 +48,11 @@ class INGOT_API factorization {
   /// Numbers along the last axis whose product is the determinant.
   virtual array determinant_terms() const = 0;
 
+  /// Eliminates a, which has a solver's type: scaled if it is extreme, and with QR beside it if that fails.
+  void factor_guarded(const array& a, bool overwrite, const detail::dense::elimination& method);
+  /// A factor of a, from that of the scaled matrices.
+  array unscaled(const array& factor) const;
+
   /// The triangular factors, in a's shape.
   array packed_;
   /// These two have a's batch shape.
@@ -52,7 +63,14 @@ class INGOT_API factorization {
   bool is_checked_ = false;
 
  private:
-  array adjoint_solutions(const array& b) const;
+  array guarded_solutions(const array& b, bool transposed, bool conjugated) const;
+  array guarded_determinant_terms() const;
+
+  /// If this is set, the factors and the norm are those of a times it.
+  std::optional<array> scale_;
+  /// If this is set, it answers for the matrices that are flagged.
+  std::shared_ptr<const factorization> fallback_;
+  array falls_back_;
 };
 
 struct lu_options {
@@ -131,7 +149,7 @@ class INGOT_API ldl_factorization final : public factorization {
   bool hermitian_;
 };
 
-/// Elimination with partial pivoting. It never fails or waits: to solve with a singular matrix is the error.
+/// Elimination with partial pivoting. It never fails: to solve with a singular matrix is the error.
 inline lu_factorization lu_factor(const array& a, const lu_options& options = {}) {
   return lu_factorization(a, options);
 }
@@ -140,7 +158,7 @@ inline cholesky_factorization cholesky_factor(const array& a, const cholesky_opt
   return cholesky_factorization(a, options);
 }
 
-/// Bunch and Kaufman's pivoting. Like lu_factor, it never fails or waits.
+/// Bunch and Kaufman's pivoting. Like lu_factor, it never fails.
 inline ldl_factorization ldl_factor(const array& a, const ldl_options& options = {}) {
   return ldl_factorization(a, options);
 }

@@ -26,8 +26,10 @@ cusolver_call::cusolver_call(std::string_view operation, device where)
       gpu_(where),
       state_(state_of(stream_)),
       lock_(state_.mutex) {
-  if (state_.handle == nullptr)
+  if (state_.handle == nullptr) {
     retry_if_out_of_memory(where, [&] { check(cusolverDnCreate(&state_.handle)); });
+    check(cusolverDnSetDeterministicMode(state_.handle, CUSOLVER_DETERMINISTIC_RESULTS));
+  }
   if (state_.parameters == nullptr) check(cusolverDnCreateParams(&state_.parameters));
   check(cusolverDnSetStream(state_.handle, stream_.native));
 }

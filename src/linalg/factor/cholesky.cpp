@@ -1,5 +1,7 @@
 #include "linalg/factor/cholesky.hpp"
 
+#include <cstring>
+
 #include "blas/routine/library.hpp"
 #include "fusion/arguments.hpp"
 #include "ingot/blas.hpp"
@@ -16,6 +18,7 @@
 #include "linalg/factor/triangles.hpp"
 #include "linalg/small/small.hpp"
 #include "linalg/status.hpp"
+#include "parallel/step.hpp"
 
 namespace ingot::detail::dense {
 namespace {
@@ -44,6 +47,32 @@ void copy_lower(const array& from, const array& to, bool clears_upper) {
   }
 }
 
+bool suits_copy_by_rows(const array& from, const array& to) {
+  return !to.device().is_gpu() && from.dtype() == to.dtype() && from.strides()[2] == 1 &&
+         to.strides()[2] == 1;
+}
+
+/// The same on the CPU, with zeros above. `to` may be `from`.
+void copy_lower_by_rows(const array& from, const array& to) {
+  step call("copy lower triangles", cpu);
+  const auto* const source = call.read<std::byte>(from);
+  auto* const target = call.write<std::byte>(to);
+  const std::int64_t n = to.shape(1);
+  const std::int64_t size = itemsize(to.dtype());
+  const auto copy_row = [&](std::int64_t index) {
+    const std::int64_t row = index % n;
+    const auto offset = [&](const array& x) {
+      return (index / n * x.strides()[0] + row * x.strides()[1]) * size;
+    };
+    std::memmove(target + offset(to), source + offset(from), (row + 1) * size);
+    std::memset(target + offset(to) + (row + 1) * size, 0, (n - row - 1) * size);
+  };
+  // Threads that are woken go on spinning beside LAPACK's own, which costs more than a second one saves.
+  const std::int64_t rows = to.shape(0) * n;
+  call.for_each_on_cpu(rows, copy_row,
+                       to.shape(0) == 1 && cpu_threads() <= 2 ? rows : divide_up(default_grain, n));
+}
+
 // The rest write the lower factors of a's lower triangles to l, which may be a, with zeros above
 // them. A matrix's first minor that is not positive leaves the first NaN or infinity on its diagonal.
 
@@ -53,6 +82,8 @@ void factor_by_library(const array& a, array l) {
   const array work = turned ? matrix_transpose(l) : l;
   if (turned) {
     copy_lower(a, work, false);
+  } else if (suits_copy_by_rows(a, l)) {
+    copy_lower_by_rows(a, l);
   } else {
     l.assign(tril(a));
   }
@@ -80,7 +111,7 @@ void factor_in_blocks(const array& l, std::int64_t leaf) {
   const array corner = block_of(l, top, top);
   const array between = block_of(l, bottom, top);
   factor_in_blocks(corner, leaf);
-  blas::trsm(1, conj(matrix_transpose(corner)), between, {.side = side::right, .triangle = triangle::upper});
+  blas::trsm(1, adjoint_of(corner), between, {.side = side::right, .triangle = triangle::upper});
   blas::herk(-1, between, 1, block_of(l, bottom, bottom));
   factor_in_blocks(block_of(l, bottom, bottom), leaf);
 }
@@ -113,8 +144,8 @@ array invert_cholesky(const array& l) {
   const array inverse = broadcast_to(identity, l.shape()).copy();
   blas::trsm(1, l, inverse);
   const array half = empty_like(inverse);
-  blas::herk(1, conj(matrix_transpose(inverse)), 0, half);
-  return eval(tril(half) + triu(conj(matrix_transpose(half)), 1));
+  blas::herk(1, adjoint_of(inverse), 0, half);
+  return eval(tril(half) + triu(adjoint_of(half), 1));
 }
 
 }  // namespace ingot::detail::dense
@@ -161,7 +192,7 @@ cholesky_factorization::cholesky_factorization(const array& a, const cholesky_op
 
 array cholesky_factorization::l() const { return packed_.copy(); }
 
-array cholesky_factorization::u() const { return conj(matrix_transpose(packed_)).copy(); }
+array cholesky_factorization::u() const { return adjoint_of(packed_).copy(); }
 
 array cholesky_factorization::solutions(const array& b, bool transposed) const {
   const bool is_real = !is_complex(packed_.dtype());

@@ -2,21 +2,19 @@
 
 #include <algorithm>
 #include <bit>
-#include <cfloat>
 
-#include "core/queue.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/eval.hpp"
 #include "ingot/indexing.hpp"
-#include "ingot/linalg/factor.hpp"
-#include "ingot/linalg/qr.hpp"
+#include "ingot/manipulation.hpp"
 #include "ingot/math.hpp"
 #include "ingot/matmul.hpp"
 #include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/condition.hpp"
-#include "linalg/qr/blocks.hpp"
+#include "linalg/factor/equilibrated_qr.hpp"
+#include "linalg/factor/lu.hpp"
 #include "linalg/status.hpp"
 
 namespace ingot::detail::dense {
@@ -40,10 +38,9 @@ double headroom(std::int64_t order) { return 2 * static_cast<double>(std::bit_ce
 /// A flag for each column.
 array has_large_residual(const solved_systems& systems, const array& norm) {
   const std::int64_t order = systems.a.shape(-1);
-  const bool single = real_type(systems.a.dtype()) == float32;
-  const double allowed = residual_limit(order) * qr::epsilon_for(systems.a.dtype());
+  const double allowed = residual_limit(order) * epsilon_for(systems.a.dtype());
   // What underflow may cost, in x and then in the products.
-  const double floor = static_cast<double>(order) * (single ? FLT_MIN : DBL_MIN);
+  const double floor = static_cast<double>(order) * least_normal(systems.a.dtype());
   const array bound =
       allowed * headroom(order) * (norm * (column_norms(systems.x) + floor)) + allowed * floor;
   const array error = column_norms(residuals(systems));
@@ -79,29 +76,19 @@ array without_doubtful_pivots(const solved_systems& systems) {
   const array items = flatnonzero(systems.codes > 0);
   if (items.size() == 0) return systems.codes;
   const array a = picked(systems.a, systems.codes.shape(), items);
-  const auto largest = [](const array& x) { return max(abs(x), {.axis = {-2, -1}}); };
-  const array grew = !(largest(linalg::lu_factor(a).u()) / (16 * a.shape(-1)) <= largest(a));
+  const array grew = !(largest_entry(triu(factor_lu(a).packed)) / (16 * a.shape(-1)) <= largest_entry(a));
   const array codes = systems.codes.copy();
   put(codes, items, where(grew, static_cast<int>(linalg::inaccurate), take(codes, items)));
   return codes;
 }
 
-/// By QR, with both sides scaled to near 1, since it may be their range that LU failed on.
-array solve_robustly(const array& a, const array& b, array& codes) {
-  const array a_scale = unit_scale(a);
-  const array b_scale = unit_scale(where(isfinite(b), b, 0));
-  const array x = linalg::qr_factor(a * a_scale).solve(b * b_scale, {.status = &codes});
-  // In two steps, as the ratio of the scales may be out of range where the solution is not.
-  const array half = exp2(floor((logb(a_scale) - logb(b_scale)) / 2));
-  return x * half * (a_scale / half / b_scale);
-}
-
 }  // namespace
+
+array has_overflowed(const array& x, const array& b) { return !has_finite_column(x) && has_finite_column(b); }
 
 array with_residual_codes(const solved_systems& systems) {
   if (systems.x.size() == 0) return systems.codes.copy();
-  const array norm = reshape(one_norm(systems.a * (1 / headroom(systems.a.shape(-1)))),
-                             batched(batch_shape(systems.a), {1, 1}));
+  const array norm = per_matrix(one_norm(systems.a * (1 / headroom(systems.a.shape(-1)))));
   array flags;
   if (systems.x.shape(-1) <= max_checked_columns) {
     flags = any(has_large_residual(systems, norm), {.axis = {-2, -1}});
@@ -118,18 +105,17 @@ array with_residual_codes(const solved_systems& systems) {
 array settle_solutions(std::string_view operation, solved_systems systems, array* status,
                        const std::function<array(const array&)>& solve_again) {
   const dims batch = systems.codes.shape();
-  if (status != nullptr || systems.codes.size() == 0) {
+  if (status != nullptr) {
     settle_status(operation, systems.codes, batch, status);
     return systems.x;
   }
-  refuse_if_recording(operation, "it waits for the device to check for failure; pass the option `status`");
-  if ((systems.codes.size() == 1 ? systems.codes : any(systems.codes)).item<int>() == 0) return systems.x;
+  if (all_succeeded(operation, systems.codes)) return systems.x;
 
   systems.codes = without_doubtful_pivots(systems);
   const auto is_inaccurate = [&] { return systems.codes == static_cast<int>(linalg::inaccurate); };
   settle_status(operation, where(is_inaccurate(), 0, systems.codes), batch, nullptr);
   if (solve_again) {
-    const array needs_it = reshape(is_inaccurate(), batched(batch, {1, 1}));
+    const array needs_it = per_matrix(is_inaccurate());
     systems.x = eval(where(needs_it, systems.x + solve_again(residuals(systems)), systems.x));
     systems.codes = zeros_like(systems.codes);
     systems.codes = with_residual_codes(systems);
@@ -138,9 +124,11 @@ array settle_solutions(std::string_view operation, solved_systems systems, array
   if (items.size() == 0) return systems.x;
   array x = as_batch(systems.x);
   array redone_codes;
-  x(items) = solve_robustly(picked(systems.a, batch, items), picked(systems.b, batch, items), redone_codes);
+  x(items) = equilibrated_qr(picked(systems.a, batch, items))
+                 .solve(picked(systems.b, batch, items), {.status = &redone_codes});
   const array codes = zeros({x.shape(0)}, int32, x.device());
-  put(codes, items, redone_codes);
+  // A solution that overflows now is truly out of range.
+  put(codes, items, maximum(redone_codes, 0));
   settle_status(operation, codes, batch, nullptr);
   return reshape(x, systems.x.shape());
 }

@@ -17,6 +17,9 @@ struct solved_systems {
   array codes;
 };
 
+/// For each column, whether that of x is not finite though that of b is.
+array has_overflowed(const array& x, const array& b);
+
 /// The codes, with `inaccurate` for each finite system that had none and whose scaled residual is too large.
 array with_residual_codes(const solved_systems& systems);
 

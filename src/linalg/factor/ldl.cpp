@@ -7,8 +7,12 @@
 #include "ingot/indexing.hpp"
 #include "ingot/linalg/factor.hpp"
 #include "ingot/manipulation.hpp"
+#include "ingot/math.hpp"
+#include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
+#include "linalg/condition.hpp"
+#include "linalg/factor/elimination.hpp"
 #include "linalg/factor/teams.hpp"
 #include "linalg/factor/triangles.hpp"
 #include "linalg/kernel/factor_ldl_panel.hpp"
@@ -33,9 +37,7 @@ struct ldl_work {
   bool hermitian;
 };
 
-array mirrored(const array& x, bool hermitian) {
-  return hermitian ? conj(matrix_transpose(x)) : matrix_transpose(x);
-}
+array mirrored(const array& x, bool hermitian) { return hermitian ? adjoint_of(x) : matrix_transpose(x); }
 
 void factor_panel(const ldl_work& work, const array& panels, int first, int end) {
   const auto n = static_cast<int>(work.matrices.shape(1));
@@ -109,31 +111,46 @@ ldl_factorization::ldl_factorization(const array& a, const ldl_options& options)
     : hermitian_(options.hermitian && is_complex(a.dtype())) {
   require_square("ldl_factor", a);
   const dtype type = solver_type(a.dtype());
-  const array lower = options.upper ? mirrored(a, hermitian_) : a;
-  norm_ = one_norm_from_lower(as_type(lower, type), hermitian_);
+  const auto whole = [&](const array& lower) {
+    const array below = tril(lower, -1);
+    return where(eye(a.shape(-1), boolean, a.device()), hermitian_ ? real(lower) : lower,
+                 below + mirrored(below, hermitian_));
+  };
+  const auto norm = [&](const array& lower) { return one_norm_from_lower(lower, hermitian_); };
+  const auto factor = [&](const array& lower, bool /*overwrite*/) {
+    const array matrices = as_batch(column_major_copy(tril(lower), type));
+    const dims lines{matrices.shape(0), matrices.shape(1)};
+    const auto places = [&] { return broadcast_to(arange(lines[1], int32, a.device()), lines).copy(); };
+    const ldl_work work{
+        matrices,  places(), places(), zeros(lines, type, a.device()), zeros({lines[0]}, int32, a.device()),
+        hermitian_};
+    if (a.size() > 0) factor_in_place(work);
 
-  const array matrices = as_batch(column_major_copy(tril(lower), type));
-  const dims lines{matrices.shape(0), matrices.shape(1)};
-  const auto places = [&] { return broadcast_to(arange(lines[1], int32, a.device()), lines).copy(); };
-  const ldl_work work{
-      matrices,  places(), places(), zeros(lines, type, a.device()), zeros({lines[0]}, int32, a.device()),
-      hermitian_};
-  if (a.size() > 0) factor_in_place(work);
-
-  const dims vectors = leading_axes(a.shape(), 1);
-  packed_ = reshape(matrices, a.shape());
-  codes_ = reshape(work.codes, batch_shape(a));
-  order_ = reshape(work.orders, vectors);
-  partners_ = reshape(work.partners, vectors);
-  couplings_ = reshape(work.couplings, vectors);
+    const dims vectors = leading_axes(a.shape(), 1);
+    packed_ = reshape(matrices, a.shape());
+    codes_ = reshape(work.codes, batch_shape(a));
+    order_ = reshape(work.orders, vectors);
+    partners_ = reshape(work.partners, vectors);
+    couplings_ = reshape(work.couplings, vectors);
+  };
+  const auto failed = [&](const array& limits) {
+    const array pivots = maximum(abs(diagonal(packed_)), abs(couplings_));
+    const array terms = abs(determinant_terms());
+    const array multipliers = max(triu(larger_part(matrix_transpose(packed_)), 1), {.axis = -1});
+    return any(!(maximum(multipliers, 1) * pivots <= expand_dims(limits, -1)) ||
+                   (terms > 0 && terms < least_normal(type)),
+               {.axis = -1});
+  };
+  factor_guarded(as_type(options.upper ? mirrored(a, hermitian_) : a, type), false,
+                 {whole, norm, factor, failed});
 }
 
 array ldl_factorization::l() const { return unit_lower(packed_); }
 
 array ldl_factorization::d() const {
   const array places = arange(packed_.shape(-1), int32, packed_.device());
-  return where(places == expand_dims(places, -1), expand_dims(diagonal(packed_), -1),
-               where(places == expand_dims(partners_, -1), expand_dims(couplings_, -1), 0));
+  return unscaled(where(places == expand_dims(places, -1), expand_dims(diagonal(packed_), -1),
+                        where(places == expand_dims(partners_, -1), expand_dims(couplings_, -1), 0)));
 }
 
 array ldl_factorization::perm() const { return order_.astype(int64); }

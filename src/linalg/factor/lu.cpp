@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "blas/routine/call.hpp"
 #include "fusion/arguments.hpp"
 #include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
@@ -17,7 +18,9 @@
 #include "linalg/blocked/lu.hpp"
 #include "linalg/condition.hpp"
 #include "linalg/factor/backend.hpp"
+#include "linalg/factor/elimination.hpp"
 #include "linalg/factor/triangles.hpp"
+#include "linalg/kernel/factor_growth.hpp"
 #include "linalg/kernel/factor_pivots.hpp"
 #include "linalg/small/small.hpp"
 #include "parallel/step.hpp"
@@ -81,6 +84,32 @@ lu_parts factor_in_panels(const array& a, dtype type, bool overwrite) {
   });
 }
 
+array has_growth(const array& packed, const array& limits) {
+  const array all = as_batch(packed);
+  const array flags = zeros(limits.shape(), int32, all.device());
+  const std::int64_t n = all.shape(1);
+  visit_blas_type(all.dtype(), [&]<class T>() {
+    using check = kernel::dense::growth_check<T>;
+    step call("check of growth", all.device());
+    // Neighbours in memory go to one thread on the CPU, and to neighbouring threads on a GPU.
+    const bool by_columns = (all.strides()[1] == 1) != call.on_gpu();
+    const check body{.packed = call.read<T>(all),
+                     .limits = call.read<kernel::dense::real_of<T>>(detail::packed(limits, limits.dtype())),
+                     .flags = call.write<kernel::i32>(flags),
+                     .item_stride = all.strides()[0],
+                     .line_stride = all.strides()[by_columns ? 2 : 1],
+                     .entry_stride = all.strides()[by_columns ? 1 : 2],
+                     .n = n,
+                     .runs = divide_up(n, check::run),
+                     .by_columns = by_columns};
+    if (call.on_gpu()) return call.for_each_on_gpu(flags.size() * body.runs * n, body);
+    call.for_each_on_cpu(
+        flags.size() * n, [=](std::int64_t i) { body.check(i / n, i % n, 0, n); },
+        divide_up(default_grain, n));
+  });
+  return flags != 0;
+}
+
 }  // namespace
 
 lu_parts factor_lu(const array& a, bool overwrite) {
@@ -112,12 +141,6 @@ array solve_lu(const array& packed, const array& order, const array& b, bool tra
   return transposed ? rows_in_order(x, inverse_order(order)) : x;
 }
 
-array lu_determinant_terms(const array& packed, const array& sign) {
-  const array pivots = diagonal(packed);
-  const array is_first = arange(pivots.shape(-1), int32, pivots.device()) == 0;
-  return where(is_first && expand_dims(sign, -1) < 0, -pivots, pivots);
-}
-
 }  // namespace ingot::detail::dense
 
 namespace ingot::linalg {
@@ -127,17 +150,23 @@ using namespace detail::dense;
 
 lu_factorization::lu_factorization(const array& a, const lu_options& options) {
   require_matrices("lu_factor", a);
-  if (a.shape(-2) == a.shape(-1)) norm_ = one_norm(as_type(a, solver_type(a.dtype())));
-  const lu_parts parts = with_batch(factor_lu(as_batch(a), options.overwrite), batch_shape(a));
-  packed_ = parts.packed;
-  codes_ = parts.codes;
-  order_ = parts.order;
-  sign_ = parts.sign;
+  const auto factor = [&](const array& matrices, bool overwrite) {
+    const lu_parts parts = with_batch(factor_lu(as_batch(matrices), overwrite), batch_shape(a));
+    packed_ = parts.packed;
+    codes_ = parts.codes;
+    order_ = parts.order;
+    sign_ = parts.sign;
+  };
+  const auto failed = [&](const array& limits) { return has_growth(packed_, limits); };
+  factor_guarded(as_type(a, solver_type(a.dtype())), options.overwrite,
+                 {std::identity(), one_norm, factor, failed});
 }
 
 array lu_factorization::l() const { return unit_lower(packed_(ellipsis, slice(packed_.shape(-2)))); }
 
-array lu_factorization::u() const { return triu(packed_(ellipsis, slice(packed_.shape(-1)), slice())); }
+array lu_factorization::u() const {
+  return unscaled(triu(packed_(ellipsis, slice(packed_.shape(-1)), slice())));
+}
 
 array lu_factorization::perm() const { return order_.astype(int64); }
 
@@ -145,6 +174,10 @@ array lu_factorization::solutions(const array& b, bool transposed) const {
   return solve_lu(packed_, order_, b, transposed);
 }
 
-array lu_factorization::determinant_terms() const { return lu_determinant_terms(packed_, sign_); }
+array lu_factorization::determinant_terms() const {
+  const array pivots = diagonal(packed_);
+  const array is_first = arange(pivots.shape(-1), int32, pivots.device()) == 0;
+  return where(is_first && expand_dims(sign_, -1) < 0, -pivots, pivots);
+}
 
 }  // namespace ingot::linalg

@@ -18,7 +18,4 @@ lu_parts with_batch(const lu_parts& parts, const dims& batch);
 /// New solutions for matrices b, whose batch axes those of the parts broadcast to.
 array solve_lu(const array& packed, const array& order, const array& b, bool transposed = false);
 
-/// Numbers along the last axis whose product is the determinant.
-array lu_determinant_terms(const array& packed, const array& sign);
-
 }  // namespace ingot::detail::dense

@@ -5,11 +5,12 @@
 #include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/eval.hpp"
+#include "ingot/indexing.hpp"
+#include "ingot/math.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/blocked/unpivoted.hpp"
 #include "linalg/factor/cholesky.hpp"
-#include "linalg/factor/determinant.hpp"
 #include "linalg/factor/guard.hpp"
 #include "linalg/factor/lu.hpp"
 #include "linalg/factor/triangles.hpp"
@@ -39,15 +40,20 @@ array solve_by_lu(const char* operation, const array& a, const array& b, array* 
 
 array invert_definite(const array& a, const inv_options& options) {
   const cholesky_parts parts = factor_cholesky(as_batch(a), options.upper);
-  const array inverse = invert_cholesky(options.upper ? conj(matrix_transpose(parts.factor)) : parts.factor);
+  const array inverse = invert_cholesky(options.upper ? adjoint_of(parts.factor) : parts.factor);
   settle_status("inv", parts.codes, batch_shape(a), options.status, breakdown::minor_not_positive);
   return reshape(inverse, a.shape());
 }
 
-array determinant_terms(const array& a) {
-  const lu_parts parts = with_batch(factor_lu(as_batch(a)), batch_shape(a));
-  return lu_determinant_terms(parts.packed, parts.sign);
-}
+/// The places in the flattened batch of the determinants that a small kernel left as NaN, and those matrices
+/// factored with every guard.
+struct second_attempt {
+  second_attempt(const array& a, const array& values)
+      : items(flatnonzero(isnan(values))), factors(take(as_batch(a), items, {.axis = 0})) {}
+
+  array items;
+  lu_factorization factors;
+};
 
 }  // namespace
 
@@ -95,12 +101,26 @@ array inv(const array& a, const inv_options& options) {
 
 array det(const array& a) {
   require_square("det", a);
-  return is_small(a) ? small_det(a) : determinant_from(determinant_terms(a));
+  if (!is_small(a)) return lu_factor(a).det();
+  const small_determinants done = small_det(a, false);
+  if (done.needs_second_attempt) {
+    const second_attempt again(a, done.values);
+    put(done.values, again.items, again.factors.det());
+  }
+  return done.values;
 }
 
 slogdet_result slogdet(const array& a) {
   require_square("slogdet", a);
-  return is_small(a) ? small_slogdet(a) : log_determinant_from(determinant_terms(a));
+  if (!is_small(a)) return lu_factor(a).slogdet();
+  const small_determinants done = small_det(a, true);
+  if (done.needs_second_attempt) {
+    const second_attempt again(a, done.values);
+    const slogdet_result redone = again.factors.slogdet();
+    put(done.values, again.items, redone.sign);
+    put(done.logarithms, again.items, redone.logabsdet);
+  }
+  return {done.values, done.logarithms};
 }
 
 }  // namespace ingot::linalg

@@ -27,7 +27,7 @@ struct staircase_level {
   /// Null at the first level, which reads the matrices.
   const stair<T>* stairs;
   stair<T>* joined;
-  /// Set for a system with a pivot so small that it may be singular.
+  /// Set for a system with a pivot so small that it may be singular, or with a value out of range.
   i32* doubts;
   /// For each system.
   i64 stair_count;
@@ -100,7 +100,10 @@ struct staircase_level {
       own.set(i, known[k]);
       const real column = pivot_size(own.row(i).middle) + pivot_size(own.row(i + 1).before) +
                           (i > 0 ? pivot_size(own.row(i - 1).after) : 0);
-      if (!(pivot_size(rows.at[k].at[k]) > negligible * column)) doubts[system] = 1;
+      const T pivot = rows.at[k].at[k];
+      if (!(pivot_size(pivot) > negligible * column && plain_range<T>::holds(pivot) &&
+            is_finite(pivot_size(known[k]))))
+        doubts[system] = 1;
     }
     return {{known[0], known[1]}};
   }

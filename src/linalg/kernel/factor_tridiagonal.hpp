@@ -2,8 +2,19 @@
 
 #include "fusion/kernel/convert.hpp"
 #include "linalg/kernel/factor_team.hpp"
+#include "linalg/kernel/small_arithmetic.hpp"
 
 namespace ingot::kernel::dense {
+
+/// Pivots between these leave the quick methods room for their sums, and lose nothing to underflow.
+template <class T>
+struct plain_range {
+  static constexpr auto epsilon = static_cast<real_of<T>>(sizeof(real_of<T>) == 4 ? 0x1p-23 : 0x1p-52);
+  static constexpr auto low = static_cast<real_of<T>>(sizeof(real_of<T>) == 4 ? 0x1p-103 : 0x1p-970);
+  static constexpr auto high = static_cast<real_of<T>>(sizeof(real_of<T>) == 4 ? 0x1p124 : 0x1p1020);
+
+  INGOT_FN static bool holds(T pivot) { return pivot_size(pivot) >= low && pivot_size(pivot) <= high; }
+};
 
 /// Tridiagonal matrices and their right sides. Each column of each item is a system of its own.
 template <class T>
@@ -80,10 +91,26 @@ struct tridiagonal_sweep {
   T* scratch;
   i64 count;
 
-  /// Returns the first zero pivot, counted from 1. `kept` takes the rows of U and b, over their pivots.
-  INGOT_FN static i32 solve(const tridiagonal_systems<T>& own, T* __restrict kept, i64 stride) {
+  struct pivot_row {
+    equation top;
+    bool exchanged;
+  };
+
+  /// Eliminates one unknown between two equations that start with it. What is left replaces `held`.
+  INGOT_FN static pivot_row eliminate(equation& held, const equation& fresh) {
+    const bool exchanged = pivot_size(fresh.before) > pivot_size(held.before);
+    const equation top = exchanged ? fresh : held;
+    const equation other = exchanged ? held : fresh;
+    const T factor = op::negative(op::divide(other.before, top.before));
+    held = {plus_product(other.middle, factor, top.middle), plus_product(other.after, factor, top.after), T{},
+            plus_product(other.side, factor, top.side)};
+    return {top, exchanged};
+  }
+
+  /// False if a pivot or the solution was out of range. `kept` takes the rows of U and b, over their pivots.
+  INGOT_FN static bool solve_quickly(const tridiagonal_systems<T>& own, T* __restrict kept, i64 stride) {
     const auto value = [&](i64 i, int which) -> T& { return kept[(i * kept_per_row + which) * stride]; };
-    i32 code = 0;
+    bool in_range = true;
     equation held = own.row(0);
     held = {held.middle, held.after, T{}, held.side};
     for (i64 start = 0; start < own.n; start += run) {
@@ -94,13 +121,8 @@ struct tridiagonal_sweep {
       for (int r = 0; r < run; ++r) {
         const i64 i = start + r;
         if (i >= own.n) break;
-        const bool exchanged = pivot_size(fresh[r].before) > pivot_size(held.before);
-        const equation top = exchanged ? fresh[r] : held;
-        const equation other = exchanged ? held : fresh[r];
-        if (code == 0 && pivot_size(top.before) == 0) code = static_cast<i32>(i + 1);
-        const T factor = op::negative(op::divide(other.before, top.before));
-        held = {plus_product(other.middle, factor, top.middle), plus_product(other.after, factor, top.after),
-                T{}, plus_product(other.side, factor, top.side)};
+        const auto [top, exchanged] = eliminate(held, fresh[r]);
+        in_range = in_range && plain_range<T>::holds(top.before);
         value(i, 0) = op::divide(top.side, top.before);
         value(i, 1) = op::divide(top.middle, top.before);
         value(i, 2) = exchanged ? op::divide(top.after, top.before) : T{};
@@ -122,11 +144,59 @@ struct tridiagonal_sweep {
       INGOT_UNROLL
       for (int r = 0; r < run; ++r) own.set(start + r, found[r]);
     }
-    return code;
+    return in_range && is_finite(pivot_size(next));
+  }
+
+  /// Scales an extreme system by powers of two, and divides by each pivot last. Returns the first that is
+  /// zero, counted from 1.
+  INGOT_FN static i32 solve_carefully(const tridiagonal_systems<T>& own, T* kept, i64 stride) {
+    using real = real_of<T>;
+    using range = plain_range<T>;
+    real largest = 0;
+    real largest_side = 0;
+    for (i64 i = 0; i < own.n; ++i) {
+      const equation e = own.row(i);
+      largest = op::maximum(largest, pivot_size(e.before) + pivot_size(e.middle) + pivot_size(e.after));
+      largest_side = op::maximum(largest_side, pivot_size(e.side));
+    }
+    const real scale = largest > range::high  ? real{1} / 64
+                       : largest < range::low ? 1 / range::epsilon / range::epsilon
+                                              : 1;
+    const real shrink = largest_side * scale > 1 / range::low ? range::epsilon : 1;
+    const auto row = [&](i64 i) {
+      const equation e = own.row(i);
+      return equation{small::scaled(e.before, scale), small::scaled(e.middle, scale),
+                      small::scaled(e.after, scale), small::scaled(e.side, scale * shrink)};
+    };
+    const auto value = [&](i64 i, int which) -> T& { return kept[(i * kept_per_row + which) * stride]; };
+    equation held = row(0);
+    held = {held.middle, held.after, T{}, held.side};
+    for (i64 i = 0; i < own.n; ++i) {
+      const auto [top, exchanged] = eliminate(held, row(i + 1));
+      if (pivot_size(top.before) == 0) return static_cast<i32>(i + 1);
+      // A zero says that the row of U is the next one of the matrix.
+      value(i, 0) = exchanged ? T{} : top.before;
+      value(i, 1) = top.middle;
+      value(i, 2) = top.side;
+    }
+    T next{};
+    T second{};
+    for (i64 left = own.n; left > 0; --left) {
+      const i64 i = left - 1;
+      const equation top =
+          pivot_size(value(i, 0)) == 0 ? row(i + 1) : equation{value(i, 0), value(i, 1), T{}, value(i, 2)};
+      const T rest = plus_product(top.side, op::negative(top.after), second);
+      second = next;
+      next = op::divide(plus_product(rest, op::negative(top.middle), next), top.before);
+      own.set(i, small::scaled(next, 1 / shrink));
+    }
+    return 0;
   }
 
   INGOT_FN void finish(i64 system, T* kept, i64 stride) const {
-    const i32 code = doubts == nullptr || doubts[system] != 0 ? solve(all.from(system), kept, stride) : 0;
+    const tridiagonal_systems<T> own = all.from(system);
+    const bool solved = (doubts != nullptr && doubts[system] == 0) || solve_quickly(own, kept, stride);
+    const i32 code = solved ? 0 : solve_carefully(own, kept, stride);
     if (system % all.columns == 0) codes[system / all.columns] = code;
   }
 

@@ -84,6 +84,26 @@ INGOT_FN T conjugate(T x) {
   return x;
 }
 
+/// One lane of a CPU's vector.
+template <class Element, class T>
+INGOT_FN Element lane_of(const T& x, int lane) {
+  if constexpr (has_parts<T>) {
+    return {x.re[lane], x.im[lane]};
+  } else {
+    return x[lane];
+  }
+}
+
+template <class Element, class T>
+INGOT_FN void set_lane(T& x, int lane, Element value) {
+  if constexpr (has_parts<T>) {
+    x.re[lane] = value.re;
+    x.im[lane] = value.im;
+  } else {
+    x[lane] = value;
+  }
+}
+
 template <class Mask, class T>
 INGOT_FN T pick(Mask first, T a, T b) {
   return first ? a : b;

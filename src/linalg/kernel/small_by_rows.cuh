@@ -25,11 +25,13 @@ struct by_rows : problem {
       const T above = own.entry(k, own.has_row() ? own.lane : 0);
       side = pick(row.place < k, minus_product(side, above, known), side);
     }
-    if (own.is_present && own.has_row())
-      static_cast<T*>(result)[own.item * N + row.place] = pivot.divide(side);
+    side = pivot.divide(side);
+    if (own.is_present && own.has_row()) static_cast<T*>(result)[own.item * N + row.place] = side;
     group::sync();
-    if (!own.is_present || own.lane != 0) return;
-    report(own.item, row.code == 0 && row.suspect && is_inaccurate<T>(own.item, 0) ? inaccurate : row.code);
+    // Whatever overflows in a solution reaches its first entry, which is found last.
+    if (!own.is_present || row.place != 0) return;
+    const bool suspect = row.suspect || !is_finite(magnitude(side));
+    report(own.item, row.code == 0 && suspect && is_inaccurate<T>(own.item, 0) ? inaccurate : row.code);
   }
 
   /// Solves with L, or with U. Steps that share their code find their entry of x by selection.
@@ -81,7 +83,7 @@ struct by_rows : problem {
       T* const out = static_cast<T*>(result) + own.item * N * total + column;
       INGOT_UNROLL
       for (int i = 0; i < N; ++i) out[i * total] = x[i];
-      if (row.suspect && !wrong) wrong = is_inaccurate<T>(own.item, column);
+      if ((row.suspect || !is_finite(magnitude(x[0]))) && !wrong) wrong = is_inaccurate<T>(own.item, column);
     }
     wrong = group::largest(wrong) != 0;
     if (own.is_present && own.lane == 0) report(own.item, row.code == 0 && wrong ? inaccurate : row.code);
@@ -91,8 +93,9 @@ struct by_rows : problem {
     const wide_number<T> factor = wide_number<T>::of(row.diagonal);
     const T mantissa = group::reduce(factor.mantissa, [](T x, T y) { return product(x, y); });
     const int exponent = group::sum(static_cast<int>(factor.exponent));
+    const bool suspect = group::largest(is_subnormal(row.diagonal)) != 0 || row.suspect;
     if (own.is_present && own.lane == 0)
-      store_determinant(own.item, scaled(mantissa, row.odd ? R{-1} : R{1}), exponent);
+      store_determinant(own.item, scaled(mantissa, row.odd ? R{-1} : R{1}), exponent, suspect);
   }
 
   INGOT_FN void store_matrix(const seat& own, int code) const {

@@ -49,10 +49,14 @@ struct by_thread : problem {
     divisor<T> pivots[N];
     const elimination<T> done = eliminate(m, rows, pivots);
     int code = done.code;
+    const auto has_grown = [&] { return sum_of_row_peaks(m, true) / suspect_growth(Task) > before; };
+    // Whatever overflows in a solution reaches its first entry, which is found last.
+    bool overflowed = false;
     T x[N];
     if constexpr (Task == task::determinant) {
       const wide_number<T> value = determinant(m, done.sign);
-      if (is_present) store_determinant(item, value.mantissa, value.exponent);
+      if (is_present)
+        store_determinant(item, value.mantissa, value.exponent, has_grown() || has_subnormal_pivot(m));
       return;
     } else if constexpr (Task == task::lu) {
       for_each_entry([&](int i, int j) { own[j * N + i] = m(i, j); });
@@ -68,6 +72,7 @@ struct by_thread : problem {
         INGOT_UNROLL
         for (int i = 0; i < N; ++i) x[i] = i == j ? one<T>() : T{};
         substitute(m, pivots, x);
+        overflowed |= !is_finite(magnitude(x[0]));
         INGOT_UNROLL
         for (int i = 0; i < N; ++i) own[i * N + rows[j]] = x[i];
       }
@@ -81,13 +86,14 @@ struct by_thread : problem {
       INGOT_UNROLL
       for (int i = 0; i < N; ++i) x[i] = side[rows[i]];
       substitute(m, pivots, x);
+      overflowed = !is_finite(magnitude(x[0]));
       INGOT_UNROLL
       for (int i = 0; i < N; ++i) side[i] = x[i];
       sides.store(out + first * N, present, lane);
     }
-    if constexpr (Task != task::lu && N >= first_order_with_growth) {
+    if constexpr (Task != task::lu) {
       __syncwarp();
-      const bool suspect = is_present && sum_of_row_peaks(m, true) / suspect_growth > before;
+      const bool suspect = is_present && (overflowed || has_grown());
       for (i64 column = 0; suspect && code == 0 && column < columns; ++column)
         code = is_inaccurate<T>(item, column) ? inaccurate : 0;
     }

@@ -115,6 +115,14 @@ INGOT_FN wide_number<T> determinant(square<T> lu, real_of<T> sign) {
   return result;
 }
 
+template <class T>
+INGOT_FN word_of<T> has_subnormal_pivot(square<T> lu) {
+  word_of<T> found{};
+  INGOT_SMALL_LOOP
+  for (int k = 0; k < lu.order; ++k) found |= is_subnormal(lu(k, k));
+  return found;
+}
+
 template <class R>
 INGOT_FN R square_root(R x) {
   if constexpr (is_float<R>) {

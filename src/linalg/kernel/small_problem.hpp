@@ -14,10 +14,25 @@ enum class task : u8 { lu, determinant, solve_vector, solve, inverse, cholesky }
 /// The value of linalg::inaccurate.
 inline constexpr i32 inaccurate = -3;
 
-/// Elimination is under suspicion if the rows' largest entries, summed, have grown by more than this.
-inline constexpr int suspect_growth = 8;
-/// Even at this order they can overflow.
-inline constexpr int first_order_with_growth = 2;
+/// Elimination is under suspicion if the rows' largest entries, summed, have grown by more than this. A
+/// determinant has no residual to clear it, so its limit is well above what orthogonal matrices reach.
+constexpr int suspect_growth(task what) { return what == task::determinant ? 32 : 8; }
+
+/// Whether a pivot has lost digits to underflow.
+template <class T>
+INGOT_FN auto is_subnormal(T x) {
+  const word_of<T> key = pivot_key(x);
+  return key != 0 && (key >> format<T>::fraction_bits) == 0;
+}
+
+/// Many threads may do this at once.
+INGOT_FN void raise_flag(i32* flag) {  // NOLINT(readability-non-const-parameter)
+#ifdef __CUDACC__
+  *flag = 1;
+#else
+  __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+#endif
+}
 
 /// Matrices with strides in elements.
 struct operand {
@@ -51,17 +66,26 @@ struct problem {
   /// If this is not null, it takes the logarithm of each determinant's modulus, and `result` its sign.
   void* logarithm;
   i32* codes;
-  /// If this is not null, any code but zero sets it.
+  /// If this is not null, any failure sets it.
   i32* failed;
+
+  INGOT_FN void note_failure() const {
+    if (failed != nullptr) raise_flag(failed);
+  }
 
   INGOT_FN void report(i64 item, i32 code) const {
     if (code != 0 || shares == 1) codes[item] = code;
-    if (code != 0 && failed != nullptr) *failed = 1;
+    if (code != 0) note_failure();
   }
 
+  /// One that is under suspicion or is not finite is stored as NaN, and sets `failed`.
   template <class T>
-  INGOT_FN void store_determinant(i64 item, T mantissa, int exponent) const {
+  INGOT_FN void store_determinant(i64 item, T mantissa, int exponent, bool suspect) const {
     using R = real_of<T>;
+    if (suspect || !is_finite(magnitude(mantissa))) {
+      mantissa = from_real<T>(infinity<R>() * 0);
+      note_failure();
+    }
     T& out = static_cast<T*>(result)[item];
     const bool zero = magnitude(mantissa) == 0;
     if (zero) mantissa = T{};
@@ -91,7 +115,7 @@ struct problem {
   }
 
   /// Whether a stored column of the solution has a residual past half of what LAPACK's tests allow. It is
-  /// slow, and asked only where elimination is under suspicion. A system that is not finite passes.
+  /// slow, and asked only where there was growth or overflow. A system that is not finite passes.
   template <class T>
   INGOT_FN bool is_inaccurate(i64 item, i64 column) const {
     using R = real_of<T>;

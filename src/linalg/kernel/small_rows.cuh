@@ -134,8 +134,8 @@ struct row_elimination {
     if (own.has_row()) own.shared.lanes[place] = own.lane;
     group::sync();
     const int first_zero = N - group::largest(magnitude(diagonal) == 0 ? N - place : 0);
-    const R excess = own.has_row() ? (peak_after / suspect_growth - peak_before) / max_order : 0;
-    const bool suspect = N >= first_order_with_growth && group::sum(excess) > 0;
+    const R excess = own.has_row() ? (peak_after / suspect_growth(Task) - peak_before) / max_order : 0;
+    const bool suspect = group::sum(excess) > 0;
     return {place, diagonal, side, first_zero == N ? 0 : first_zero + 1, odd, suspect};
   }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <limits>
-
 #include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/eval.hpp"
@@ -12,11 +10,6 @@
 
 // Small pieces of array code that the QR methods share.
 namespace ingot::detail::dense::qr {
-
-/// The conjugate transpose, which a product or a triangular solve reads in place.
-inline array adjoint_of(const array& x) {
-  return is_complex(x.dtype()) ? conj(matrix_transpose(x)) : matrix_transpose(x);
-}
 
 inline array top_rows(const array& x, std::int64_t count) { return x(ellipsis, slice(count), slice()); }
 
@@ -35,11 +28,6 @@ inline array column_scales(const array& x) {
   const array largest = max(abs(x), {.axis = -2, .keepdims = true});
   return eval(
       where(largest > 0 && isfinite(largest), ldexp(ones_like(largest), logb(largest).astype(int32)), 1));
-}
-
-inline double epsilon_for(dtype type) {
-  return real_type(type) == float32 ? std::numeric_limits<float>::epsilon()
-                                    : std::numeric_limits<double>::epsilon();
 }
 
 }  // namespace ingot::detail::dense::qr

@@ -71,4 +71,9 @@ array factors::least_squares(const array& b) const {
 
 array factors::least_norm(const array& b) const { return multiply(solve_triangle(true, b.copy())); }
 
+array factors::solve_tall(const array& b, bool underdetermined, bool conjugated) const {
+  if (conjugated && is_complex(b.dtype())) return conj(solve_tall(conj(b), underdetermined, false));
+  return underdetermined ? least_norm(b) : least_squares(b);
+}
+
 }  // namespace ingot::detail::dense::qr

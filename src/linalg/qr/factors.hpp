@@ -35,6 +35,8 @@ class factors {
   array least_squares(const array& b) const;
   /// The least x for which A* x = b.
   array least_norm(const array& b) const;
+  /// One of those two, with A's conjugate if asked.
+  array solve_tall(const array& b, bool underdetermined, bool conjugated) const;
 
  private:
   array r_;

@@ -111,6 +111,10 @@ array factor_by_library(const array& a, const array& taus) {
 
 }  // namespace
 
+void apply_reflections(const array& packed, const array& taus, const array& target) {
+  reflect(reflection_task::apply, packed, taus, target);
+}
+
 householder::householder(const array& a)
     : taus_(empty(batched(batch_shape(a), {std::min(a.shape(-2), a.shape(-1))}), a.dtype(), a.device())) {
   if (a.size() > 0 && !suits_panels(a)) {
@@ -145,7 +149,7 @@ array householder::multiply(const array& b) const {
   const array result =
       zeros(batched(batch_shape(b), {packed_.shape(-2), b.shape(-1)}), packed_.dtype(), b.device());
   top_rows(result, b.shape(-2)).assign(b * expand_dims(signs(b.shape(-2)), -1));
-  reflect(reflection_task::apply, packed_, taus_, result);
+  apply_reflections(packed_, taus_, result);
   return result;
 }
 

@@ -4,6 +4,9 @@
 
 namespace ingot::detail::dense::qr {
 
+/// Multiplies the target in place by reflections that are stored as LAPACK's geqrf leaves them.
+void apply_reflections(const array& packed, const array& taus, const array& target);
+
 /// QR by reflections, for a batch of any shape. Nothing here waits for the device. Q is the product of the
 /// reflections, with its columns' signs changed so that R's diagonal is not negative.
 class householder {

@@ -14,7 +14,6 @@ namespace ingot {
 
 using namespace detail;
 using namespace detail::dense;
-using dense::qr::adjoint_of;
 using dense::qr::squared_modulus;
 
 namespace {
@@ -50,11 +49,15 @@ linalg::lstsq_result solve_by_svd(const array& square, const array& b, double cu
   return {matmul(adjoint_of(vh), along), {}, count_nonzero(kept, {.axis = -1})};
 }
 
-linalg::lstsq_result solve_matrices(const array& a, const array& b, double cutoff, array* status) {
+qr::factors tall_factors(const array& a, bool may_wait) {
+  return {a.shape(-2) < a.shape(-1) ? adjoint_of(a) : a,
+          {.method = may_wait ? linalg::qr_method::automatic : linalg::qr_method::householder}};
+}
+
+linalg::lstsq_result solve_factored(const array& a, const qr::factors& tall, const array& b, double cutoff,
+                                    array* status) {
   const bool wide = a.shape(-2) < a.shape(-1);
   const bool may_wait = status == nullptr;
-  const qr::factors tall(wide ? adjoint_of(a) : a, {.method = may_wait ? linalg::qr_method::automatic
-                                                                       : linalg::qr_method::householder});
   if (may_wait && has_full_rank(tall.r(), cutoff)) {
     return {wide ? tall.least_norm(b) : tall.least_squares(b),
             {},
@@ -64,6 +67,26 @@ linalg::lstsq_result solve_matrices(const array& a, const array& b, double cutof
   linalg::lstsq_result result = solve_by_svd(adjoint_of(tall.r()), b, cutoff, status);
   result.solution = tall.multiply(result.solution);
   return result;
+}
+
+/// Matrices times a scale that keeps their factors in range.
+struct scaled_factors {
+  array matrices;
+  array scale;
+  qr::factors tall;
+};
+
+scaled_factors factor_in_range(const array& a, bool may_wait) {
+  if (may_wait) {
+    // To look at the triangle spares ordinary matrices a pass.
+    qr::factors tall = tall_factors(a, true);
+    const array sizes = largest_entry(tall.r());
+    if (!any(is_extreme(sizes) || isnan(sizes)).item<bool>())
+      return {a, ones({}, sizes.dtype(), a.device()), std::move(tall)};
+  }
+  const array scale = eval(per_matrix(taming_scale(largest_entry(a))));
+  const array scaled = eval(a * scale);
+  return {scaled, scale, tall_factors(scaled, may_wait)};
 }
 
 }  // namespace
@@ -77,9 +100,14 @@ linalg::lstsq_result linalg::lstsq(const array& a, const array& b, const lstsq_o
   if (options.status == nullptr)
     refuse_if_recording(operation, "it waits for the device to choose a method; pass the option `status`");
 
-  const lstsq_result found = solve_matrices(matrices, given.matrices(), cutoff, options.status);
-  const array misfit = given.matrices() - matmul(matrices, found.solution);
-  return {given.shaped(found.solution), given.shaped(sum(squared_modulus(misfit), {.axis = -2})), found.rank};
+  const auto [scaled, scale, tall] = factor_in_range(matrices, options.status == nullptr);
+  const array columns = expand_dims(matrix_transpose(given.matrices()), -1);
+  const array side_scale = eval(expand_dims(taming_scale(largest_entry(columns)), -2));
+  const array sides = eval(given.matrices() * side_scale);
+  const lstsq_result found = solve_factored(matrices, tall, sides, cutoff, options.status);
+  const array x = eval(found.solution * (scale / side_scale));
+  const array misfit = (sides - matmul(scaled, found.solution)) / side_scale;
+  return {given.shaped(x), given.shaped(sum(squared_modulus(misfit), {.axis = -2})), found.rank};
 }
 
 }  // namespace ingot

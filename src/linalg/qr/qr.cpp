@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "fusion/arguments.hpp"
 #include "linalg/condition.hpp"
+#include "linalg/factor/triangles.hpp"
 #include "linalg/qr/blocks.hpp"
 #include "linalg/qr/factors.hpp"
 
@@ -10,7 +11,6 @@ namespace ingot::linalg {
 
 using namespace detail;
 using namespace detail::dense;
-using dense::qr::adjoint_of;
 using dense::qr::factors;
 
 namespace {
@@ -19,13 +19,6 @@ std::shared_ptr<const factors> lasting_factors(const array& a, const qr_options&
   auto result = std::make_shared<factors>(a, options);
   result->own_q();
   return result;
-}
-
-/// The place of the first zero on each diagonal, counted from 1, or 0.
-array zero_pivots(const array& r) {
-  if (r.size() == 0) return zeros(batch_shape(r), int32, r.device());
-  const array is_zero = diagonal(r) == 0;
-  return where(any(is_zero, {.axis = -1}), argmax(is_zero, {.axis = -1}) + 1, 0).astype(int32);
 }
 
 array apply(std::string_view operation, const factors& parts, array (factors::*product)(const array&) const,
@@ -53,7 +46,7 @@ qr_factorization::qr_factorization(const array& a, const qr_options& options) {
   const array& r = tall_->r();
   // Only its shape, type and device are read.
   packed_ = broadcast_to(empty({}, r.dtype(), r.device()), a.shape());
-  codes_ = zero_pivots(r);
+  codes_ = first_flagged(diagonal(r) == 0);
   norm_ = one_norm(a.shape(-2) == a.shape(-1) ? as_type(a, r.dtype()) : r);
 }
 
@@ -84,10 +77,7 @@ std::int64_t qr_factorization::equations(bool transposed) const {
 }
 
 array qr_factorization::solutions(const array& b, bool transposed) const {
-  const factors tall = tall_->as(b.dtype());
-  const bool overdetermined = transposed == (tall_ != own_);
-  const auto mirrored = [&](const array& x) { return transposed && is_complex(x.dtype()) ? conj(x) : x; };
-  return mirrored(overdetermined ? tall.least_squares(mirrored(b)) : tall.least_norm(mirrored(b)));
+  return tall_->as(b.dtype()).solve_tall(b, transposed != (tall_ != own_), transposed);
 }
 
 array qr_factorization::determinant_terms() const { return own_->determinant_terms(); }

@@ -1,7 +1,5 @@
-#include <atomic>
-
-#include "blas/routine/call.hpp"
 #include "core/cpu.hpp"
+#include "blas/routine/call.hpp"
 #include "linalg/small/cpu_kernels.hpp"
 #include "linalg/small/launch.hpp"
 
@@ -36,7 +34,7 @@ void review_codes(const problem& work, dtype type, std::int64_t first, std::int6
   for (std::int64_t item = first; item < end; ++item) {
     std::int32_t& code = work.codes[item];
     if (code == inaccurate && !has_inaccurate_column(work, type, item)) code = 0;
-    if (code != 0 && work.failed != nullptr) std::atomic_ref(*work.failed) = 1;
+    if (code != 0) work.note_failure();
   }
 }
 

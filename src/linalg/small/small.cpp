@@ -118,19 +118,16 @@ small_result small_cholesky(const array& a, bool upper, bool wait) {
   return call.run_for_matrices(a.shape(), wait);
 }
 
-array small_det(const array& a) {
+small_determinants small_det(const array& a, bool as_logarithms) {
   small_call call("small determinant", task::determinant, a);
-  array values = call.output(call.work.result, batch_shape(a), call.type());
+  const dims batch = batch_shape(a);
+  const array values = call.output(call.work.result, batch, call.type());
+  const array logarithms =
+      as_logarithms ? call.output(call.work.logarithm, batch, real_type(call.type())) : values;
+  failure_flag failure(a.device(), true);
+  call.work.failed = failure.address();
   call.run();
-  return values;
-}
-
-linalg::slogdet_result small_slogdet(const array& a) {
-  small_call call("small determinant", task::determinant, a);
-  linalg::slogdet_result values{call.output(call.work.result, batch_shape(a), call.type()),
-                                call.output(call.work.logarithm, batch_shape(a), real_type(call.type()))};
-  call.run();
-  return values;
+  return {values, logarithms, failure.address() != nullptr && !failure.stayed_clear()};
 }
 
 }  // namespace ingot::detail::dense

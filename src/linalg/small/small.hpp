@@ -33,8 +33,15 @@ small_result small_inverse(const array& a, bool wait);
 /// Reads one triangle, and writes zeros in the other.
 small_result small_cholesky(const array& a, bool upper, bool wait);
 
-array small_det(const array& a);
-linalg::slogdet_result small_slogdet(const array& a);
+struct small_determinants {
+  /// The determinants or their signs, with NaN where elimination could not be trusted.
+  array values;
+  array logarithms;
+  /// Whether any is NaN. In a recording, which cannot wait, it is false.
+  bool needs_second_attempt;
+};
+
+small_determinants small_det(const array& a, bool as_logarithms);
 
 /// The source of a GPU kernel.
 INGOT_API std::string small_kernel_source(dtype type, int order, kernel::small::task what);

@@ -7,13 +7,19 @@
 
 namespace ingot::detail::dense {
 
-class singular_library {
+/// What cuSOLVER lacks, or does not do both accurately and quickly.
+class lapack_routines {
  public:
   /// Takes a batch as spectral_library does, and gives the parts of the matrices themselves.
   virtual singular_parts decompose(std::string_view operation, const array& a, singular_vectors wanted) = 0;
 
+  /// Real, symmetric tridiagonal matrices, whose diagonals become their eigenvalues. Both lines have n places
+  /// for each. The eigenvectors go in `rows`, unless that is empty.
+  virtual void tridiagonal(std::string_view operation, const array& diagonals, const array& beside,
+                           const array& rows, const array& codes) = 0;
+
  protected:
-  ~singular_library() = default;
+  ~lapack_routines() = default;
 };
 
 /// Each call takes a stored, contiguous, finite batch that is not empty, and destroys it. The libraries are
@@ -30,8 +36,8 @@ class spectral_library {
   virtual void general(std::string_view operation, const array& a, const array& values, const array* vectors,
                        const array& codes) = 0;
 
-  /// Null if the library has no SVD that is both accurate and quick.
-  virtual singular_library* singular() = 0;
+  /// Null on a GPU.
+  virtual lapack_routines* lapack_only() = 0;
 
  protected:
   ~spectral_library() = default;

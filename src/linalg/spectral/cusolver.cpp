@@ -127,7 +127,7 @@ class library final : public spectral_library {
 
   /// Its polar method perturbs a matrix that is near singular, by far more than rounding, and its others are
   /// slow.
-  singular_library* singular() override { return nullptr; }
+  lapack_routines* lapack_only() override { return nullptr; }
 };
 
 }  // namespace

@@ -4,14 +4,14 @@
 #include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
 #include "ingot/linalg/factor.hpp"
 #include "ingot/linalg/spectral.hpp"
 #include "ingot/manipulation.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/backend.hpp"
-#include "linalg/jacobi/batched.hpp"
-#include "linalg/qr/blocks.hpp"
+#include "linalg/small_spectra/batched.hpp"
 #include "linalg/spectral/backend.hpp"
 #include "linalg/spectral/methods.hpp"
 #include "linalg/spectral/prepare.hpp"
@@ -23,11 +23,14 @@ namespace {
 eigen_parts by_library(std::string_view operation, const array& a, bool upper, bool with_vectors) {
   const array values = empty({a.shape(0), a.shape(1)}, real_type(a.dtype()), a.device());
   if (a.size() == 0) return {values, empty_like(a), zeros({a.shape(0)}, int32, a.device())};
-  const array codes = empty({a.shape(0)}, int32, a.device());
+  const bool many = suits_eigh_of_many(a);
   // The transpose of a Hermitian matrix is its conjugate.
   const tamed_matrices tamed(hermitian_upper(!upper                  ? matrix_transpose(a)
                                              : is_complex(a.dtype()) ? conj(a)
-                                                                     : a));
+                                                                     : a),
+                             many);
+  if (many) return tamed.restored(eigh_of_many(operation, tamed.matrices(), with_vectors));
+  const array codes = empty({a.shape(0)}, int32, a.device());
   library_on(a.device()).spectra().hermitian(operation, tamed.matrices(), with_vectors, values, codes);
   return tamed.restored(eigen_parts{values, matrix_transpose(tamed.matrices()), codes});
 }
@@ -53,19 +56,18 @@ linalg::eig_result generalised_problem(std::string_view operation, const array& 
 
   array minors;
   const array factor = linalg::cholesky(as_type(b, type), {.upper = options.upper, .status = &minors});
-  const array l = options.upper ? qr::adjoint_of(factor) : factor;
-  const array upper = hermitian_upper(as_type(options.upper ? a : qr::adjoint_of(a), type));
-  const array reduced =
-      eval(broadcast_to(upper + qr::adjoint_of(triu(upper, 1)), batched(batch, {n, n})).copy());
+  const array l = options.upper ? adjoint_of(factor) : factor;
+  const array upper = hermitian_upper(as_type(options.upper ? a : adjoint_of(a), type));
+  const array reduced = eval(broadcast_to(upper + adjoint_of(triu(upper, 1)), batched(batch, {n, n})).copy());
   blas::trsm(1, l, reduced);
-  blas::trsm(1, qr::adjoint_of(l), reduced, {.side = side::right, .triangle = triangle::upper});
+  blas::trsm(1, adjoint_of(l), reduced, {.side = side::right, .triangle = triangle::upper});
 
   eigen_parts parts = hermitian_spectrum(operation, as_batch(reduced), false, with_vectors);
   minors = reshape(broadcast_to(minors, batch), parts.codes.shape());
   linalg::eig_result result{unbatched(parts.values, batch), {}};
   if (with_vectors) {
     result.eigenvectors = unbatched(parts.vectors, batch);
-    blas::trsm(1, qr::adjoint_of(l), result.eigenvectors, {.triangle = triangle::upper});
+    blas::trsm(1, adjoint_of(l), result.eigenvectors, {.triangle = triangle::upper});
   }
   settle_status(operation, where(minors != 0, minors, parts.codes), batch, options.status,
                 breakdown::minor_not_positive);

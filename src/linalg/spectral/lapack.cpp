@@ -39,15 +39,15 @@ struct scratch {
   lapack_int integer_count;
 };
 
-/// Runs routine(item, scratch), which returns LAPACK's info, for each matrix of a.
+/// Runs routine(item, scratch), which returns LAPACK's info, for each matrix of a batch of this shape.
 template <class T, class Routine>
-void run_batch(std::string_view operation, const array& a, const scratch_lengths& least, const array& codes,
-               const Routine& routine) {
+void run_batch(std::string_view operation, const dims& shape, const scratch_lengths& least,
+               const array& codes, const Routine& routine) {
   const auto length = [&](double needed, double best) {
     constexpr double most = std::numeric_limits<lapack_int>::max();
     if (needed > most)
-      fail<size_error>(operation, "matrices of {} x {} need more scratch than LAPACK can index", a.shape(1),
-                       a.shape(2));
+      fail<size_error>(operation, "matrices of {} x {} need more scratch than LAPACK can index", shape[1],
+                       shape[2]);
     // A length that comes back as a float may have been rounded down.
     return static_cast<lapack_int>(std::clamp(std::ceil(best * (1 + 1e-6)), needed, most));
   };
@@ -60,10 +60,10 @@ void run_batch(std::string_view operation, const array& a, const scratch_lengths
   routine(0, scratch<T>{&best_values, &best_reals, &best_integers, -1, -1, -1});
   const lapack_int value_count = length(least.values, std::real(best_values));
 
-  const double operations = 10.0 * static_cast<double>(a.shape(1) * a.shape(2)) *
-                            static_cast<double>(std::min(a.shape(1), a.shape(2)));
+  const double operations =
+      10.0 * static_cast<double>(shape[1] * shape[2]) * static_cast<double>(std::min(shape[1], shape[2]));
   // Runs of matrices share scratch, which is made here because a run must not throw.
-  const std::int64_t items = a.shape(0);
+  const std::int64_t items = shape[0];
   // OpenBLAS's threads do little for one of these routines under order 800 or so.
   constexpr double worth_taking_turns = 5e9;
   const bool take_turns = 2 * items <= cpu_threads() && operations >= worth_taking_turns;
@@ -106,7 +106,7 @@ void hermitian_of(std::string_view operation, const array& a, bool with_vectors,
   T* const matrices = writable<T>(a);
   auto* const spectra = writable<real_of<T>>(values);
   const char job = with_vectors ? 'V' : 'N';
-  run_batch<T>(operation, a, least, codes, [&](std::int64_t item, const scratch<T>& work) {
+  run_batch<T>(operation, a.shape(), least, codes, [&](std::int64_t item, const scratch<T>& work) {
     const auto call = [&](auto... reals) {
       return solve(LAPACK_COL_MAJOR, job, 'L', n, matrices + item * n * n, n, spectra + item * n, work.values,
                    work.value_count, reals..., work.integers, work.integer_count);
@@ -120,6 +120,24 @@ void hermitian_of(std::string_view operation, const array& a, bool with_vectors,
 }
 
 template <class T>
+void tridiagonal_of(std::string_view operation, const array& diagonals, const array& beside,
+                    const array& rows, const array& codes) {
+  constexpr auto solve = routine_for<T>(LAPACKE_sstedc_work, LAPACKE_dstedc_work, nullptr, nullptr);
+  const auto n = static_cast<lapack_int>(diagonals.shape(1));
+  const std::int64_t square = rows.shape(1) * n;
+  T* const values = writable<T>(diagonals);
+  T* const others = writable<T>(beside);
+  T* const vectors = square == 0 ? nullptr : writable<T>(rows);
+  const scratch_lengths least{static_cast<double>(square) + 4.0 * n + 1, 1, 5.0 * n + 3};
+  run_batch<T>(operation, {diagonals.shape(0), n, n}, least, codes,
+               [&](std::int64_t item, const scratch<T>& work) {
+                 return solve(LAPACK_COL_MAJOR, square == 0 ? 'N' : 'I', n, values + item * n,
+                              others + item * n, vectors + item * square, n, work.values, work.value_count,
+                              work.integers, work.integer_count);
+               });
+}
+
+template <class T>
 void general_of(std::string_view operation, const array& a, const array& values, const array* vectors,
                 const array& codes) {
   constexpr auto solve =
@@ -129,18 +147,19 @@ void general_of(std::string_view operation, const array& a, const array& values,
   T* const spectra = writable<T>(values);
   T* const rows = vectors == nullptr ? nullptr : writable<T>(*vectors);
   const char job = rows == nullptr ? 'N' : 'V';
-  run_batch<T>(operation, a, {4.0 * n, 2.0 * n}, codes, [&](std::int64_t item, const scratch<T>& work) {
-    T* const matrix = matrices + item * n * n;
-    T* const right = rows == nullptr ? nullptr : rows + item * n * n;
-    if constexpr (std::is_floating_point_v<T>) {
-      T* const real_parts = spectra + item * 2 * n;
-      return solve(LAPACK_COL_MAJOR, 'N', job, n, matrix, n, real_parts, real_parts + n, nullptr, 1, right, n,
-                   work.values, work.value_count);
-    } else {
-      return solve(LAPACK_COL_MAJOR, 'N', job, n, matrix, n, spectra + item * n, nullptr, 1, right, n,
-                   work.values, work.value_count, work.reals);
-    }
-  });
+  run_batch<T>(operation, a.shape(), {4.0 * n, 2.0 * n}, codes,
+               [&](std::int64_t item, const scratch<T>& work) {
+                 T* const matrix = matrices + item * n * n;
+                 T* const right = rows == nullptr ? nullptr : rows + item * n * n;
+                 if constexpr (std::is_floating_point_v<T>) {
+                   T* const real_parts = spectra + item * 2 * n;
+                   return solve(LAPACK_COL_MAJOR, 'N', job, n, matrix, n, real_parts, real_parts + n, nullptr,
+                                1, right, n, work.values, work.value_count);
+                 } else {
+                   return solve(LAPACK_COL_MAJOR, 'N', job, n, matrix, n, spectra + item * n, nullptr, 1,
+                                right, n, work.values, work.value_count, work.reals);
+                 }
+               });
 }
 
 /// The transpose's left vectors, column-major, are the matrix's vh, row-major; and its right ones are u.
@@ -170,7 +189,7 @@ singular_parts singular_of(std::string_view operation, const array& a, singular_
   T* const vh = with_vectors ? writable<T>(parts.vh) : nullptr;
   auto* const spectra = writable<real_of<T>>(parts.values);
   const char job = full ? 'A' : with_vectors ? 'S' : 'N';
-  run_batch<T>(operation, a, least, parts.codes, [&](std::int64_t item, const scratch<T>& work) {
+  run_batch<T>(operation, a.shape(), least, parts.codes, [&](std::int64_t item, const scratch<T>& work) {
     const auto call = [&](auto... reals) {
       return solve(LAPACK_COL_MAJOR, job, n, m, matrices + item * m * n, n, spectra + item * count,
                    vh + item * right * n, n, u + item * m * left, std::max(left, 1), work.values,
@@ -185,7 +204,7 @@ singular_parts singular_of(std::string_view operation, const array& a, singular_
   return parts;
 }
 
-class library final : public spectral_library, public singular_library {
+class library final : public spectral_library, public lapack_routines {
  public:
   void hermitian(std::string_view operation, const array& a, bool with_vectors, const array& values,
                  const array& codes) override {
@@ -198,7 +217,13 @@ class library final : public spectral_library, public singular_library {
     visit_lapack_type(a.dtype(), [&]<class T> { general_of<T>(operation, a, values, vectors, codes); });
   }
 
-  singular_library* singular() override { return this; }
+  void tridiagonal(std::string_view operation, const array& diagonals, const array& beside, const array& rows,
+                   const array& codes) override {
+    (diagonals.dtype() == float32 ? tridiagonal_of<float> : tridiagonal_of<double>)(operation, diagonals,
+                                                                                    beside, rows, codes);
+  }
+
+  lapack_routines* lapack_only() override { return this; }
 
   singular_parts decompose(std::string_view operation, const array& a, singular_vectors wanted) override {
     return visit_lapack_type(a.dtype(), [&]<class T> { return singular_of<T>(operation, a, wanted); });

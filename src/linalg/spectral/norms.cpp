@@ -6,10 +6,15 @@
 #include "core/fail.hpp"
 #include "core/shape.hpp"
 #include "fusion/arguments.hpp"
-#include "ingot/linalg/qr.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
 #include "ingot/linalg/solve.hpp"
+#include "ingot/math.hpp"
 #include "ingot/matmul.hpp"
-#include "linalg/qr/blocks.hpp"
+#include "ingot/reduction.hpp"
+#include "ingot/views.hpp"
+#include "linalg/arguments.hpp"
 #include "linalg/spectral/methods.hpp"
 #include "linalg/spectral/prepare.hpp"
 #include "linalg/status.hpp"
@@ -82,13 +87,14 @@ measured condition(const array& a, const matrix_order& ord, bool may_wait) {
   }
   array codes;
   array inverse = linalg::inv(scaled, {.status = &codes});
-  const array grew = codes == static_cast<int>(linalg::inaccurate);
-  if (may_wait && any(grew).item<bool>()) {
-    array by_qr;
+  // Growth may have spoilt the inverse, or made a pivot zero.
+  const array failed = codes != 0;
+  if (may_wait && any(failed).item<bool>()) {
+    array guarded;
     const array redone =
-        linalg::qr_factor(scaled).solve(eye(a.shape(-1), a.dtype(), a.device()), {.status = &by_qr});
-    inverse = where(reshape(grew, {-1, 1, 1}), redone, inverse);
-    codes = where(grew, by_qr, codes);
+        linalg::lu_factor(scaled).solve(eye(a.shape(-1), a.dtype(), a.device()), {.status = &guarded});
+    inverse = where(per_matrix(failed), redone, inverse);
+    codes = where(failed, guarded, codes);
   }
   const array product = norm_of_entries(scaled, ord) * norm_of_entries(inverse, ord);
   const array flat_scale = reshape(scale, {-1});
@@ -99,7 +105,7 @@ measured condition(const array& a, const matrix_order& ord, bool may_wait) {
 }
 
 /// A tolerance as a number, or as a column with a row for each matrix.
-operand per_matrix(std::string_view operation, const operand& tolerance, const array& a) {
+operand tolerance_for_each(std::string_view operation, const operand& tolerance, const array& a) {
   const dtype type = tolerance.is_number() ? tolerance.number().type() : tolerance.values().dtype();
   if (is_complex(type)) fail<type_error>(operation, "a tolerance must be real");
   if (tolerance.is_number()) {
@@ -126,8 +132,8 @@ struct truncated {
 truncated truncate(std::string_view operation, const array& a, singular_vectors wanted,
                    const linalg::rank_options& options) {
   require_matrices(operation, a);
-  const operand rtol = options.rtol ? per_matrix(operation, *options.rtol, a) : default_cutoff(a);
-  const operand atol = per_matrix(operation, options.atol, a);
+  const operand rtol = options.rtol ? tolerance_for_each(operation, *options.rtol, a) : default_cutoff(a);
+  const operand atol = tolerance_for_each(operation, options.atol, a);
   const array batch = solver_batch(a);
   const array scale = batch.size() > 0 ? unit_scale(batch)
                                        : ones({batch.shape(0), 1, 1}, real_type(batch.dtype()), a.device());
@@ -169,7 +175,7 @@ array matrix_rank(const array& a, const rank_options& options) {
 array pinv(const array& a, const rank_options& options) {
   const auto [parts, counts, scale] = truncate("pinv", a, singular_vectors::thin, options);
   const array right = where(expand_dims(counts, -1), parts.vh / expand_dims(parts.values, -1), 0);
-  const array inverse = matmul(detail::dense::qr::adjoint_of(right), detail::dense::qr::adjoint_of(parts.u));
+  const array inverse = matmul(adjoint_of(right), adjoint_of(parts.u));
   return settle("pinv", {inverse * scale, parts.codes}, batch_shape(a), options.status);
 }
 

@@ -8,8 +8,8 @@
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/backend.hpp"
-#include "linalg/jacobi/batched.hpp"
 #include "linalg/qr/blocks.hpp"
+#include "linalg/small_spectra/batched.hpp"
 #include "linalg/spectral/backend.hpp"
 #include "linalg/spectral/methods.hpp"
 #include "linalg/spectral/prepare.hpp"
@@ -75,7 +75,7 @@ singular_parts by_array_code(std::string_view operation, const array& a, singula
 
 singular_parts of_any_size(std::string_view operation, const array& a, singular_vectors wanted,
                            bool may_wait) {
-  singular_library* const library = library_on(a.device()).spectra().singular();
+  lapack_routines* const library = library_on(a.device()).spectra().lapack_only();
   if (library == nullptr || (is_very_long(a) && wanted != singular_vectors::full))
     return by_array_code(operation, a, wanted, may_wait);
   const tamed_matrices tamed(a);

@@ -1,5 +1,9 @@
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
 #include "ingot/linalg/qr.hpp"
-#include "linalg/qr/blocks.hpp"
+#include "ingot/math.hpp"
+#include "ingot/views.hpp"
+#include "linalg/arguments.hpp"
 #include "linalg/spectral/methods.hpp"
 #include "linalg/spectral/svd_by_eigh.hpp"
 
@@ -19,7 +23,7 @@ singular_parts svd_by_augmenting(std::string_view operation, const array& a, boo
   if (!with_vectors) return {{}, values, {}, eigen.codes};
   const array halves = reshape(largest_first(eigen.vectors), {items, 2, n, n});
   const array q = linalg::qr(halves, {.method = linalg::qr_method::householder}).q;
-  return {q(slice(), 0), values, qr::adjoint_of(q(slice(), 1)), eigen.codes};
+  return {q(slice(), 0), values, adjoint_of(q(slice(), 1)), eigen.codes};
 }
 
 }  // namespace ingot::detail::dense

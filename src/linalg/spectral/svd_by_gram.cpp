@@ -20,8 +20,6 @@
 namespace ingot::detail::dense {
 namespace {
 
-using qr::adjoint_of;
-
 /// A corner is far smaller in norm than the matrix before it, so few rounds reach rounding.
 constexpr int max_rounds = 4;
 
@@ -57,7 +55,7 @@ linalg::qr_result orthogonalised(const array& columns, dtype type, bool with_q) 
   const array units = eval(columns / lengths);
   const array identity = eye(columns.shape(-1), columns.dtype(), columns.device());
   const array cosines = eval(gram_of(units) - identity);
-  if (max(sum(abs(cosines), {.axis = -1})).item<double>() <= std::sqrt(qr::epsilon_for(type))) {
+  if (max(sum(abs(cosines), {.axis = -1})).item<double>() <= std::sqrt(epsilon_for(type))) {
     const array excess = eval(triu(cosines) * (1 - identity / 2));
     return {with_q ? as_type(stepped(units, -excess), type) : array(),
             eval(((identity + excess) * lengths).astype(type))};
@@ -141,7 +139,7 @@ singular_parts of_double_precision(std::string_view operation, const array& a, b
   singular_parts parts{u, diagonal_of(r), with_vectors ? eval(adjoint_of(v)) : array(), codes};
 
   const std::int64_t n = a.shape(2);
-  const double rounding = (4 + 2 * std::sqrt(static_cast<double>(n))) * qr::epsilon_for(a.dtype());
+  const double rounding = (4 + 2 * std::sqrt(static_cast<double>(n))) * epsilon_for(a.dtype());
   const array tolerances = eval(maximum(rounding * parts.values(slice(), slice(1)), slack));
   const array is_rough = sqrt(sum(qr::squared_modulus(triu(r, 1)), {.axis = -1})) > tolerances;
   const array first_rough = min(where(is_rough, arange(n, int64, a.device()), n), {.axis = -1});

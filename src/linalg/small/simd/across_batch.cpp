@@ -35,14 +35,19 @@ class item_group {
     load(what == task::cholesky);
     if (what == task::cholesky) return factor_cholesky();
 
-    const bool guarded = what != task::lu && what != task::determinant && n_ >= first_order_with_growth;
+    const bool guarded = what != task::lu;
     const R before = guarded ? sum_of_row_peaks(m, false) : R{};
     const elimination<T> done = eliminate(m, rows_, pivots_);
-    if (what == task::determinant) return store_determinants(determinant(m, done.sign));
-    const R after = guarded ? sum_of_row_peaks(m, true) : R{};
-    store_codes(pick(done.code == 0 && after / suspect_growth > before, word{} + inaccurate, done.code));
-    if (what == task::lu) return store_factors(done.sign);
-    for (i64 column = 0; column < work_.columns; ++column) solve(column, what == task::inverse);
+    if (!guarded) return store_factors(done);
+    word suspect = sum_of_row_peaks(m, true) / static_cast<number_of<T>>(suspect_growth(what)) > before;
+    if (what == task::determinant)
+      return store_determinants(determinant(m, done.sign), suspect | has_subnormal_pivot(m));
+    for (i64 column = 0; column < work_.columns; ++column) {
+      solve(column, what == task::inverse);
+      // Whatever overflows in a solution reaches its first entry, which is found last.
+      suspect |= !(magnitude(x_[0]) < infinity<number_of<T>>());
+    }
+    store_codes(pick(done.code == 0 && suspect != 0, word{} + inaccurate, done.code));
   }
 
  private:
@@ -52,23 +57,6 @@ class item_group {
 
   /// An odd pitch keeps a row's entries out of each other's cache sets.
   square<T> matrix() { return {entries_, n_, n_ | 1}; }
-
-  static INGOT_FN Element lane_of(const T& x, int lane) {
-    if constexpr (has_parts<T>) {
-      return {x.re[lane], x.im[lane]};
-    } else {
-      return x[lane];
-    }
-  }
-
-  static INGOT_FN void set_lane(T& x, int lane, Element value) {
-    if constexpr (has_parts<T>) {
-      x.re[lane] = value.re;
-      x.im[lane] = value.im;
-    } else {
-      x[lane] = value;
-    }
-  }
 
   i64 item_in(int lane) const { return first_ + (lane < present_ ? lane : present_ - 1); }
 
@@ -101,7 +89,7 @@ class item_group {
     const i64 item_size = n * work_.columns;
     Element* to = static_cast<Element*>(work_.result) + first_ * item_size + offset;
     for (int lane = 0; lane < present_; ++lane, to += item_size) {
-      for (int i = 0; i < n; ++i) to[i * step] = lane_of(from[i * from_step], lane);
+      for (int i = 0; i < n; ++i) to[i * step] = lane_of<Element>(from[i * from_step], lane);
     }
   }
 
@@ -119,17 +107,18 @@ class item_group {
       store_line(work_.upper ? &m(0, i) : &m(i, 0), work_.upper ? 1 : m.pitch, i64{i} * n_, 1);
   }
 
-  void store_determinants(const wide_number<T>& values) {
+  void store_determinants(const wide_number<T>& values, word suspect) {
     for (int lane = 0; lane < present_; ++lane) {
-      work_.store_determinant(first_ + lane, lane_of(values.mantissa, lane),
-                              static_cast<int>(values.exponent[lane]));
+      work_.store_determinant(first_ + lane, lane_of<Element>(values.mantissa, lane),
+                              static_cast<int>(values.exponent[lane]), suspect[lane] != 0);
     }
   }
 
-  void store_factors(R sign) {
+  void store_factors(const elimination<T>& done) {
+    store_codes(done.code);
     for (int j = 0; j < n_; ++j) store_line(&matrix()(0, j), 1, i64{j} * n_, 1);
     for (int lane = 0; lane < present_; ++lane) {
-      work_.sign[first_ + lane] = static_cast<i8>(sign[lane]);
+      work_.sign[first_ + lane] = static_cast<i8>(done.sign[lane]);
       for (int i = 0; i < n_; ++i)
         work_.row_order[(first_ + lane) * n_ + i] = static_cast<i32>(rows_[i][lane]);
     }

@@ -1,13 +1,13 @@
-#include "linalg/jacobi/batched.hpp"
+#include "linalg/small_spectra/batched.hpp"
 
 #include <algorithm>
-#include <memory>
 
 #include "core/cpu.hpp"
 #include "core/fail.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/linalg/status.hpp"
-#include "linalg/jacobi/cpu_kernels.hpp"
+#include "linalg/small_spectra/cpu_kernels.hpp"
+#include "linalg/vector_scratch.hpp"
 #include "parallel/step.hpp"
 
 namespace ingot::detail::dense {
@@ -53,15 +53,12 @@ host::spectra_kernel cpu_kernel(problem kind, dtype type) {
 }
 
 void run_on_cpu(problem kind, dtype type, const batch& work) {
-  struct alignas(128) chunk {
-    char bytes[128];
-  };
   const host::spectra_kernel chosen = cpu_kernel(kind, type);
-  const std::int64_t chunks = divide_up(scratch_bytes(kind, type, work.size) * chosen.lanes, sizeof(chunk));
+  const std::int64_t bytes = std::int64_t{scratch_bytes(kind, type, work.size)} * chosen.lanes;
   const std::int64_t steps = 50 * std::int64_t{work.size.rows} * work.size.columns * work.size.columns;
   for_ranges(divide_up(work.count, chosen.lanes), divide_up(default_grain, steps),
              [&](std::int64_t first, std::int64_t end) {
-               const auto scratch = std::make_unique_for_overwrite<chunk[]>(chunks);
+               const auto scratch = vector_scratch(bytes);
                for (std::int64_t i = first; i < end; ++i) chosen.solve(work, i * chosen.lanes, scratch.get());
              });
 }

@@ -1,6 +1,6 @@
 #include "fusion/cpu/simd/vector.hpp"
-#include "linalg/jacobi/cpu_kernels.hpp"
 #include "linalg/kernel/spectra_solve.hpp"
+#include "linalg/small_spectra/cpu_kernels.hpp"
 
 namespace ingot::detail::host::INGOT_ISA {
 namespace {
