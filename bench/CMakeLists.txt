@@ -57,6 +57,11 @@ if(INGOT_WITH_CUDA)
   ingot_add_peer(cusparse CUDA::cudart CUDA::cusparse)
 endif()
 
+if(TARGET ingot_cudss)
+  ingot_add_peer(cudss ingot_cudss)
+  ingot_add_peer(cudss_threaded ingot_cudss)
+endif()
+
 if(INGOT_TESTS)
   find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
   add_test(NAME bench.driver COMMAND Python3::Interpreter -m bench.test_driver WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -23,6 +23,8 @@ PROGRAMS = {
     "SuiteSparse": "ingot_bench_suitesparse",
     "MUMPS": "ingot_bench_mumps",
     "cuSOLVER": "ingot_bench_cusolver",
+    "cuDSS": "ingot_bench_cudss",
+    "cuDSS threaded": "ingot_bench_cudss_threaded",
     "CUDA": "ingot_bench_cuda",
     "cuBLAS": "ingot_bench_cublas",
     "cuRAND": "ingot_bench_curand",

@@ -44,6 +44,7 @@ class Target:
 EAGER = ("PyTorch", "CuPy")
 UNFUSED = (*EAGER, "torch.compile", "JAX")
 FUSED = (*UNFUSED, "cupy.fuse")
+CUDSS = ("cuDSS", "cuDSS threaded")
 CPU_MARGINS = {"NumPy": 3.0, "Eigen": 1.0, "plain loop": 1.0}
 
 
@@ -142,6 +143,13 @@ TARGETS = [
            limit=0.25 * MS),
     Target("C3.eigh", "eigh of order 2048, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     Target("C3.svd", "SVD of order 1024, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
+    Target("S4.3d", "Direct solve, Poisson 80^3", peers=CUDSS, margins={"cuDSS": 2.0}, gpu_only=True),
+    Target("S4.2d", "Direct solve, Poisson 1500^2", peers=CUDSS, margins={"cuDSS": 2.0}, gpu_only=True),
+    *(Target(f"shapes.cudss.{name}", work, peers=CUDSS[1:], gpu_only=True) for name, work in (
+        ("lu", "Direct solve, convection and diffusion 50^3"),
+        ("ldl", "Direct solve, indefinite Helmholtz 400^2"),
+        ("medium", "Direct solve, Poisson 150^2"),
+        ("small", "Direct solve, Poisson 30^2"))),
     *on_cpu("C1.formula", "Black-Scholes on 2^24 float32"),
     *on_cpu("C1.paths", "Mean payoff of 2^24 normal draws"),
     Target("C2", "a + b on 16 elements, per call", "cpu", ("NumPy",), margins={"NumPy": 1.0}),

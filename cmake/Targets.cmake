@@ -36,3 +36,16 @@ endfunction()
 
 # Programs depend on this so that building one builds the modules that it may open.
 add_custom_target(ingot_modules)
+
+# ingot_install_wheel_libraries(<module> <library> <pattern> ...): if the library was unpacked into the source tree,
+# installs the files beside it that match, so that the installed module outlives that tree.
+function(ingot_install_wheel_libraries module library)
+  cmake_path(GET library PARENT_PATH folder)
+  cmake_path(IS_PREFIX PROJECT_SOURCE_DIR ${folder} is_unpacked)
+  if(is_unpacked)
+    list(TRANSFORM ARGN PREPEND ${folder}/)
+    file(GLOB files ${ARGN})
+    install(FILES ${files} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ingot/vendor)
+    set_property(TARGET ingot-${module} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/vendor")
+  endif()
+endfunction()

@@ -49,7 +49,7 @@ class recorder {
   }
 
   /// Starts or, with null, pauses recording on this thread until the end of the scope.
-  class scope {
+  class INGOT_API scope {
    public:
     explicit scope(recorder* next);
     scope(const scope&) = delete;

@@ -190,7 +190,8 @@ refined ladder::solve_rows(const array& b) {
     if (is_sure)
       skip_while([&](const rung& next) { return next.wanted.kind != kind::qr && next != rungs_.back(); });
   }
-  if (std::isfinite(nearest)) {
+  // With no factors left, the most careful ones met a zero pivot.
+  if (factors_ && std::isfinite(nearest)) {
     fail<convergence_error>(operation_,
                             "the backward error for the {} x {} matrix stays at {:.1e}, above {:.1e}",
                             a_.rows(), a_.cols(), nearest, tolerance_for(a_.type(), shared_->options()));
