@@ -141,6 +141,8 @@ TARGETS = [
            cpu_peers=("NumPy",), margins={"PyTorch": 1 / 1.02, "cuSOLVER": 1 / 1.02}),
     Target("S1", "SpMV, 7-point stencil on 200^3, float64 (CPU: 100^3)", peers=EAGER, cpu_peers=("NumPy",),
            limit=0.25 * MS),
+    Target("S2", "7-point Poisson 200^3 squared, float64 (CPU: 100^3)", peers=("CuPy",), cpu_peers=("NumPy",),
+           limit=8 * MS),
     Target("C3.eigh", "eigh of order 2048, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     Target("C3.svd", "SVD of order 1024, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     Target("S4.3d", "Direct solve, Poisson 80^3", peers=CUDSS, margins={"cuDSS": 2.0}, gpu_only=True),
@@ -396,6 +398,24 @@ EXTRAS = [
             ("dense", "read an array of 2000 x 2000"),
             ("write", "write 3,100,000 entries; only Ingot waits for the disk"),
         ]
+    ),
+    *(
+        Target(f"shapes.spgemm.{name}", work, "any", ("CuPy",), cpu_peers=("NumPy",))
+        for name, work in {
+            "planned": "S2 by a plan, values only",
+            "box": "27-point 100^3 squared",
+            "renumbered": "7-point 128^3, renumbered at random, squared",
+            "power_law": "Power-law graph of 2^19 vertices squared",
+            "small": "7-point 5^3 squared",
+            "ap0": "Multigrid on 200^3: A P",
+            "rap0": "Multigrid on 200^3: R (A P)",
+            "ap0.float32": "Multigrid on 200^3: A P, float32",
+            "rap0.float32": "Multigrid on 200^3: R (A P), float32",
+            "ap1": "Multigrid level 1: A P",
+            "rap1": "Multigrid level 1: R (A P)",
+            "ap3": "Multigrid level 3: A P",
+            "rap3": "Multigrid level 3: R (A P)",
+        }.items()
     ),
     shape("upload.pageable", "64 MiB to the GPU", gpu_only=True),
     shape("upload.pinned", "64 MiB to the GPU, pinned", gpu_only=True),

@@ -9,4 +9,5 @@
 #include "ingot/sparse/ordering.hpp"
 #include "ingot/sparse/product.hpp"
 #include "ingot/sparse/solve.hpp"
+#include "ingot/sparse/spgemm.hpp"
 #include "ingot/sparse/triangular.hpp"
