@@ -1,6 +1,7 @@
 #pragma once
 
 #include "blas/kernel/paired_axes.hpp"
+#include "blas/kernel/plus_product.hpp"
 #include "blas/kernel/product.hpp"
 #include "fusion/kernel/complex_ops.hpp"
 
@@ -45,21 +46,6 @@ struct small_triangular {
 #else
 #define INGOT_UNROLL_ON_GPU
 #endif
-
-/// sum + a x. The CPU's baseline has no fused instruction.
-template <class T>
-INGOT_FN T plus_product(T sum, T a, T x) {
-  if constexpr (is_complex<T>) {
-    return {plus_product(plus_product(sum.re, a.re, x.re), -a.im, x.im),
-            plus_product(plus_product(sum.im, a.re, x.im), a.im, x.re)};
-  } else {
-#ifdef __CUDACC__
-    return libm::fma(a, x, sum);
-#else
-    return sum + a * x;
-#endif
-  }
-}
 
 /// Multiplies `Width` columns by the lower triangle entry(i, j), or solves with it, in place.
 template <bool Solve, class T, int Width, class Entry>

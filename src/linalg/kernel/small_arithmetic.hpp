@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/kernel/base.hpp"
+#include "blas/kernel/plus_product.hpp"
 
 // Arithmetic for small matrices. A real value is one number on the GPU, and on the CPU may be a vector with a
 // number from each of several matrices, so nothing here branches on a value.
@@ -153,19 +153,7 @@ INGOT_FN T scaled(T x, real_of<T> factor) {
   }
 }
 
-template <class T>
-INGOT_FN T plus_product(T sum, T a, T b) {
-  if constexpr (has_parts<T>) {
-    return {plus_product(plus_product(sum.re, a.re, b.re), -a.im, b.im),
-            plus_product(plus_product(sum.im, a.re, b.im), a.im, b.re)};
-  } else {
-#ifdef __CUDACC__
-    return libm::fma(a, b, sum);
-#else
-    return sum + a * b;
-#endif
-  }
-}
+using blas::plus_product;
 
 template <class T>
 INGOT_FN T minus_product(T sum, T a, T b) {
