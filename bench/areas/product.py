@@ -31,9 +31,25 @@ def product(dtype: str, lib: Library) -> Line:
         return apply(lib, exact, normals(lib, dtype), normals(lib, dtype))
 
 
+def with_epilogue(dtype: str, depth: int, gelu: bool, lib: Library) -> Line:
+    def call(a: Array, b: Array, bias: Array) -> Array:
+        x = a @ b + bias
+        if not gelu:
+            return lib.xp.clip(x, -1, 1)
+        return lib.xp.nn.functional.gelu(x) if lib.module == "torch" else x * (1 + lib.erf(x * 0.5**0.5)) / 2
+
+    n = 8192 if lib.on_gpu else 2048
+    operands = (lib.normal((n, depth)) / depth**0.5, lib.normal((depth, n)), lib.normal((1, n)))
+    return apply(lib, call, *(lib.astype(x, dtype) for x in operands))
+
+
 CASES: dict[str, Case] = {
     "B1.full": partial(product, "float32"),
     "B2": partial(product, "complex64"),
     "B3.float64": partial(product, "float64"),
     "B3.float16": partial(product, "float16"),
+    **{f"shapes.epilogue.float16.{k}": partial(with_epilogue, "float16", k, True) for k in (128, 1024, 8192)},
+    "shapes.epilogue.float16.clip": partial(with_epilogue, "float16", 1024, False),
+    "shapes.epilogue.float64.128": partial(with_epilogue, "float64", 128, True),
+    "shapes.epilogue.float64.clip": partial(with_epilogue, "float64", 512, False),
 }

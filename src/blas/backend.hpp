@@ -14,6 +14,8 @@ class INGOT_API blas_backend : public backend {
   /// column-major operands are conjugated.
   /// It reports its own launches. False, with nothing done, if it lacks this epilogue, alignment or method.
   virtual bool gemm(const product_call& call) = 0;
+  /// Into how many parts gemm() would cut the inner axis.
+  virtual int inner_parts(const product_call& /*call*/) { return 1; }
   /// One of the symmetric or triangular routines. The caller reports the launch.
   virtual void run(const routine_call& call) = 0;
 };

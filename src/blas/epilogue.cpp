@@ -1,6 +1,7 @@
 #include "blas/epilogue.hpp"
 
 #include "blas/coefficient.hpp"
+#include "blas/kernel/gelu.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
 #include "fusion/arguments.hpp"
@@ -12,13 +13,12 @@
 namespace ingot::detail {
 namespace {
 
-/// As array code, what kernel/epilogue.hpp does to one element.
 array activated(activation function, array x) {
   switch (function) {
     case activation::relu: return maximum(std::move(x), 0);
-    case activation::gelu: return x * (0.5 * erfc(x * kernel::blas::gelu_slope));
+    case activation::gelu: return kernel::blas::gelu<double>(x, [](array y) { return erfc(std::move(y)); });
     case activation::gelu_tanh:
-      return x * sigmoid(x * (kernel::blas::gelu_tanh_linear + kernel::blas::gelu_tanh_cubic * x * x));
+      return kernel::blas::gelu_tanh<double>(x, [](array y) { return sigmoid(std::move(y)); });
     case activation::sigmoid: return sigmoid(std::move(x));
     default: return x;
   }

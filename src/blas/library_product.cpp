@@ -1,5 +1,6 @@
 #include "blas/backend.hpp"
 #include "blas/coefficient.hpp"
+#include "blas/hopper/fused_product.hpp"
 #include "blas/product.hpp"
 #include "core/node.hpp"
 #include "ingot/creation.hpp"
@@ -11,11 +12,6 @@ namespace ingot::detail {
 namespace {
 
 using kernel::blas::matrices;
-
-std::optional<blas_layout> library_layout(const matrices& x, std::int64_t rows, std::int64_t columns) {
-  if (x.batch_strides[0] < 0 || x.batch_strides[1] < 0) return std::nullopt;
-  return blas_layout_of(x, rows, columns);
-}
 
 /// The call with c row-major, if c is either that or column-major.
 std::optional<product_call> with_rows_of_c(const product_call& call) {
@@ -73,13 +69,20 @@ bool multiply_by_library(const product& work, const product_call& call) {
   blas_backend& library = blas_on(call.stream->where);
   if (!library.multiplies(call.input, call.output)) return false;
   std::optional<product_call> direct = with_rows_of_c(call);
-  if (!direct) return multiply_then_finish(work, false), true;
+  const bool on_gpu = call.stream->where.is_gpu();
+  if (!direct) {
+    if (!on_gpu || !try_fused_product(work, call)) multiply_then_finish(work, false);
+    return true;
+  }
 
   product adapted = work;
   if (copy_unreadable(adapted, call)) return multiply_prepared(adapted), true;
   if (library.gemm(*direct)) return true;
   const epilogue& finish = work.finish;
   if (call.finish.is_linear() && finish.alpha.is_number() && finish.beta.is_number()) return false;
+  // Whoever names the units gets the epilogue fused.
+  if (call.method.algorithm == product_algorithm::plain_cores) return false;
+  if (try_fused_product(work, call)) return true;
 
   direct->finish.function = kernel::blas::activation::none;
   direct->finish.clips = false;

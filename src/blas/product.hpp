@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -23,6 +24,9 @@ struct product {
   /// Whether a and b stand for their conjugates.
   bool conjugate_a = false;
   bool conjugate_b = false;
+  /// For the parts of a float32 product on the tensor cores: the length of the plain sums whose error it must
+  /// not pass.
+  double rival_depth = std::numeric_limits<double>::infinity();
 };
 
 /// The type of a product of these two: their common type, but int32 for int8.
@@ -60,7 +64,7 @@ void multiply_in_parts_of(const product& work, std::int64_t depth);
 array distinct_items(const array& x);
 
 /// Through the device's BLAS, with the copies and the pass afterwards that it needs. False, with c untouched,
-/// if that has no routine for these types and this method.
+/// if that has no routine for these types and this method. A kernel that needs no such pass may stand in.
 bool multiply_by_library(const product& work, const product_call& call);
 
 /// Each device's choice among its kernels and its library.

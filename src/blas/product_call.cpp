@@ -149,9 +149,12 @@ product_call with_longer_batch_axis_inner(product_call call) {
   return call;
 }
 
+bool runs_by_columns(const product_call& call) {
+  return call.m > 1 && (call.n == 1 || std::abs(call.c.column_stride) > std::abs(call.c.row_stride));
+}
+
 product_call along_rows_of_c(const product_call& call) {
-  const bool by_columns = call.n == 1 || std::abs(call.c.column_stride) > std::abs(call.c.row_stride);
-  return by_columns && call.m > 1 ? transposed(call) : call;
+  return runs_by_columns(call) ? transposed(call) : call;
 }
 
 void report_product(const product_call& call, std::string_view how) {

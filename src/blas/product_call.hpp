@@ -33,7 +33,9 @@ struct product_call : kernel::blas::product {
 /// The same work written as c' = b' a'.
 INGOT_API product_call transposed(product_call call);
 
-/// The call or its transpose: the one in which neighbours along a row of c lie closer.
+/// Whether neighbours along a column of c lie closer than those along a row.
+bool runs_by_columns(const product_call& call);
+/// The call, or its transpose if that holds.
 product_call along_rows_of_c(const product_call& call);
 
 INGOT_API product_call with_longer_batch_axis_inner(product_call call);
@@ -64,6 +66,13 @@ inline std::optional<blas_layout> blas_layout_of(std::int64_t rows, std::int64_t
 inline std::optional<blas_layout> blas_layout_of(const kernel::blas::matrices& x, std::int64_t rows,
                                                  std::int64_t columns) {
   return blas_layout_of(rows, columns, x.row_stride, x.column_stride);
+}
+
+/// The same, if no batch stride is negative either.
+inline std::optional<blas_layout> library_layout(const kernel::blas::matrices& x, std::int64_t rows,
+                                                 std::int64_t columns) {
+  if (x.batch_strides[0] < 0 || x.batch_strides[1] < 0) return std::nullopt;
+  return blas_layout_of(x, rows, columns);
 }
 
 }  // namespace ingot::detail

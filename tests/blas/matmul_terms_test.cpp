@@ -47,19 +47,19 @@ class draws {
   ig::random::generator rng_{7};
 };
 
-std::map<std::string, std::pair<ig::array, ig::array>> kinds_of_data(ig::dtype type, std::int64_t n,
-                                                                     std::int64_t k) {
+std::map<std::string, std::pair<ig::array, ig::array>> kinds_of_data(ig::dtype type, std::int64_t m,
+                                                                     std::int64_t n, std::int64_t k) {
   draws from(type);
-  const ig::array x = from.positive({n, k / 2});
+  const ig::array x = from.positive({m, k / 2});
   const ig::array y = from.positive({k / 2, n});
-  return {{"normal", {from.normal({n, k}), from.normal({k, n})}},
-          {"positive", {from.positive({n, k}), from.positive({k, n})}},
-          {"widely scaled", {from.spread({n, k}, -20, 20), from.spread({k, n}, -20, 20)}},
-          {"very widely scaled", {from.spread({n, k}, -40, 40), from.spread({k, n}, -40, 40)}},
-          {"huge", {from.spread({n, k}, 40, 50), from.spread({k, n}, 40, 60)}},
+  return {{"normal", {from.normal({m, k}), from.normal({k, n})}},
+          {"positive", {from.positive({m, k}), from.positive({k, n})}},
+          {"widely scaled", {from.spread({m, k}, -20, 20), from.spread({k, n}, -20, 20)}},
+          {"very widely scaled", {from.spread({m, k}, -40, 40), from.spread({k, n}, -40, 40)}},
+          {"huge", {from.spread({m, k}, 40, 50), from.spread({k, n}, 40, 60)}},
           {"cancelling", {ig::concat({x, -x}, 1), ig::concat({y, y + 1e-4 * from.normal({k / 2, n})})}},
-          {"denormal operand", {from.spread({n, k}, -145, -125), from.spread({k, n}, 30, 40)}},
-          {"denormal result", {from.spread({n, k}, -75, -65), from.spread({k, n}, -75, -65)}}};
+          {"denormal operand", {from.spread({m, k}, -145, -125), from.spread({k, n}, 30, 40)}},
+          {"denormal result", {from.spread({m, k}, -75, -65), from.spread({k, n}, -75, -65)}}};
 }
 
 struct errors {
@@ -161,18 +161,21 @@ TEST_P(MatmulTerms, TwoTermsKeepAbout22BitsOfEachRowAndColumn) {
 GPU_SUITE(MatmulOnGpu);
 
 TEST_P(MatmulOnGpu, TheDefaultIsNoLessAccurateThanThePlainCores) {
-  const std::pair<std::int64_t, std::int64_t> sizes[] = {
-      {3000, 256}, {1024, 1024}, {2048, 8192}, {256, 65536}};
+  // From the fifth on, cuBLAS shortens its sums by cutting k into parts.
+  const std::array<std::int64_t, 3> sizes[] = {{3000, 3000, 256}, {1024, 1024, 1024}, {2048, 2048, 8192},
+                                               {256, 256, 65536}, {1280, 1280, 1280}, {2560, 2560, 2560},
+                                               {4096, 128, 4096}, {512, 512, 2048},   {512, 512, 8192}};
   for (const ig::dtype type : {ig::float32, ig::complex64}) {
-    for (const auto& [n, k] : sizes) {
-      for (const auto& [kind, operands] : kinds_of_data(type, n, k)) {
+    for (const auto& [m, n, k] : sizes) {
+      for (const auto& [kind, operands] : kinds_of_data(type, m, n, k)) {
+        SCOPED_TRACE(testing::Message() << type << " " << kind << " " << m << "x" << n << "x" << k);
         const errors ours = errors_of(operands.first, operands.second, {});
         const errors plain = errors_of(operands.first, operands.second, plain_cores);
 
         // Huge sums go back to the plain cores, which may add in another order.
         const double leeway = kind == "huge" ? 16 : 1;
-        EXPECT_LE(ours.typical, plain.typical * leeway) << type << " " << kind << " " << k;
-        EXPECT_LE(ours.worst, plain.worst * leeway) << type << " " << kind << " " << k;
+        EXPECT_LE(ours.typical, plain.typical * leeway);
+        EXPECT_LE(ours.worst, plain.worst * leeway);
       }
     }
   }

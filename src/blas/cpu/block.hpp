@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "blas/kernel/product.hpp"
 #include "ingot/dtype.hpp"
 
 // The pieces of a product that the CPU's own loops keep in cache.
@@ -21,6 +22,25 @@ struct block {
   block_axes shape;
   block_axes strides;
 };
+
+/// Where a block starts.
+struct corner {
+  std::int64_t outer;
+  std::int64_t inner;
+  std::int64_t row;
+  std::int64_t column;
+};
+
+/// Of an absent bias, whose strides are all 0, it is absent too.
+inline block block_of(const kernel::blas::matrices& x, dtype type, const corner& at,
+                      const block_axes& shape) {
+  const std::int64_t offset = at.outer * x.batch_strides[0] + at.inner * x.batch_strides[1] +
+                              at.row * x.row_stride + at.column * x.column_stride;
+  return {static_cast<char*>(x.first) + offset * itemsize(type),
+          type,
+          shape,
+          {x.batch_strides[1], x.row_stride, x.column_stride}};
+}
 
 inline std::int64_t size_of(const block& x) { return x.shape.items * x.shape.rows * x.shape.columns; }
 

@@ -1,8 +1,10 @@
 #include "blas/cpu/block_epilogue.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "blas/epilogue.hpp"
+#include "blas/kernel/gelu.hpp"
 #include "fusion/cpu/kernels.hpp"
 #include "fusion/kernel/convert.hpp"
 #include "fusion/visit.hpp"
@@ -49,25 +51,33 @@ struct block_math {
   }
 };
 
-void activate(const block_math& run, activation_kind function, void* x, void* gate) {
-  switch (function) {
-    case activation_kind::none: return;
-    case activation_kind::relu: return run(opcode::maximum, x, x, 0.0);
-    case activation_kind::sigmoid: return run(opcode::sigmoid, x, x, x);
-    case activation_kind::gelu:
-      run(opcode::multiply, gate, x, kernel::blas::gelu_slope);
-      run(opcode::erfc, gate, gate, gate);
-      run(opcode::multiply, gate, gate, 0.5);
-      break;
-    case activation_kind::gelu_tanh:
-      run(opcode::multiply, gate, x, kernel::blas::gelu_tanh_cubic);
-      run(opcode::multiply, gate, gate, x);
-      run(opcode::add, gate, gate, kernel::blas::gelu_tanh_linear);
-      run(opcode::multiply, gate, gate, x);
-      run(opcode::sigmoid, gate, gate, gate);
-      break;
+/// A block as a term of a formula. Each step writes to the same spare buffer.
+struct term {
+  const block_math& run;
+  void* values;
+  void* spare;
+
+  template <class Other>
+  term then(opcode op, Other other) const {
+    run(op, spare, values, other);
+    return {run, spare, spare};
   }
-  run(opcode::multiply, x, x, gate);
+  term operator*(const term& other) const { return then(opcode::multiply, other.values); }
+  term operator*(double other) const { return then(opcode::multiply, other); }
+  term operator+(double other) const { return then(opcode::add, other); }
+};
+
+/// The buffer that holds the result.
+void* activated(activation_kind function, const term& x) {
+  const auto erfc = [](const term& y) { return y.then(opcode::erfc, y.values); };
+  const auto sigmoid = [](const term& y) { return y.then(opcode::sigmoid, y.values); };
+  switch (function) {
+    case activation_kind::relu: return x.then(opcode::maximum, 0.0).values;
+    case activation_kind::gelu: return kernel::blas::gelu<double>(x, erfc).values;
+    case activation_kind::gelu_tanh: return kernel::blas::gelu_tanh<double>(x, sigmoid).values;
+    case activation_kind::sigmoid: return sigmoid(x).values;
+    default: return x.values;
+  }
 }
 
 }  // namespace
@@ -79,8 +89,8 @@ block_epilogue::block_epilogue(const product_call& call) : finish_(call.finish) 
   beta_is_zero_ = !kernel::convert<bool>(value_of(finish_.beta, accumulator_type(call.output)));
 }
 
-void block_epilogue::apply(const block& sums, const block& c, const block& bias, void* buffer,
-                           void* spare) const {
+block block_epilogue::apply(const block& sums, const block& c, const block& bias, void* buffer,
+                            void* spare) const {
   const block_math run{sums.type, whole_groups(size_of(sums))};
   void* x = sums.first;
   if (alpha_is_zero_) {
@@ -93,10 +103,31 @@ void block_epilogue::apply(const block& sums, const block& c, const block& bias,
     run(opcode::add, x, x, buffer);
   }
   if (finish_.bias.first != nullptr) run(opcode::add, x, x, gather(bias, sums.type, buffer, spare).first);
-  activate(run, finish_.function, x, buffer);
-  if (!finish_.clips) return;
-  run(opcode::maximum, x, x, finish_.low);
-  run(opcode::minimum, x, x, finish_.high);
+  x = activated(finish_.function, {run, x, buffer});
+  if (finish_.clips) {
+    run(opcode::maximum, x, x, finish_.low);
+    run(opcode::minimum, x, x, finish_.high);
+  }
+  return dense_block(x, sums.type, sums.shape);
+}
+
+void finish_in_place(const product_call& call, const corner& first, std::int64_t rows, std::int64_t columns) {
+  constexpr int strip_bytes = 8 << 10;
+  alignas(64) char values[strip_bytes];
+  alignas(64) char buffer[strip_bytes];
+  block_epilogue rest(call);
+  rest.skip_scaling();
+  const std::int64_t room = strip_bytes / itemsize(call.output);
+  const std::int64_t width = std::min(columns, room);
+  for (std::int64_t i = 0; i < rows; i += room / width) {
+    for (std::int64_t j = 0; j < columns; j += width) {
+      const corner at{first.outer, first.inner, first.row + i, first.column + j};
+      const block_axes shape{1, std::min(room / width, rows - i), std::min(width, columns - j)};
+      const block c = block_of(call.c, call.output, at, shape);
+      const block bias = block_of(call.finish.bias, call.output, at, shape);
+      scatter(c, rest.apply(gather(c, c.type, values, nullptr), c, bias, buffer, nullptr), nullptr);
+    }
+  }
 }
 
 }  // namespace ingot::detail::host

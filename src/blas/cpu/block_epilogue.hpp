@@ -13,8 +13,15 @@ class block_epilogue {
   bool does_nothing() const { return alpha_is_one_ && beta_is_zero_ && finish_.is_linear(); }
   bool ignores_sums() const { return alpha_is_zero_; }
 
-  /// Changes dense sums, of the accumulator's type, into the values for c. It overwrites both buffers.
-  void apply(const block& sums, const block& c, const block& bias, void* buffer, void* spare) const;
+  /// For sums to which alpha and beta have been applied.
+  void skip_scaling() {
+    alpha_is_zero_ = false;
+    alpha_is_one_ = beta_is_zero_ = true;
+  }
+
+  /// From dense sums, of the accumulator's type, the values for c: where the sums were, or in `buffer`. It
+  /// overwrites `spare` if c has another type.
+  block apply(const block& sums, const block& c, const block& bias, void* buffer, void* spare) const;
 
  private:
   const kernel::blas::epilogue& finish_;
@@ -22,5 +29,9 @@ class block_epilogue {
   bool alpha_is_one_;
   bool beta_is_zero_;
 };
+
+/// Applies what follows alpha and beta to a rectangle of c, which has the sums' type.
+INGOT_API void finish_in_place(const product_call& call, const corner& first, std::int64_t rows,
+                               std::int64_t columns);
 
 }  // namespace ingot::detail::host

@@ -28,7 +28,7 @@ bool suits_library(const product_call& call) {
   const auto [shorter, longer] = std::minmax(call.m, call.n);
   if (shorter == 1)
     return std::min(longer, call.k) > thin_side || (is_complex(call.input) && call.k > small_side);
-  // After short sums, a second pass for the epilogue costs more than gemm saves.
+  // After short sums, going over a block again for the epilogue costs more than gemm saves.
   if (!call.finish.is_linear() && call.k <= 2 * small_side) return false;
   return std::min(shorter, call.k) > thin_side;
 }

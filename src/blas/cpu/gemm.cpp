@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
+#include "blas/cpu/block_epilogue.hpp"
 #include "blas/cpu/openblas_pieces.hpp"
 #include "blas/cpu/openblas_threads.hpp"
 #include "core/shape.hpp"
@@ -19,6 +21,8 @@ using kernel::blas::matrices;
 
 /// About how many multiply-adds take as long as fetching an element.
 constexpr double fetch_cost = 16;
+/// The most of c that a core's cache keeps beside OpenBLAS's packed operands.
+constexpr i64 cached_bytes = 1 << 20;
 
 template <class T>
 struct routines;
@@ -56,7 +60,49 @@ class block_product {
            convert<c128>(alpha_).im == 0 && !convert<bool>(beta_);
   }
 
+  /// With an epilogue, it goes in parts that are still in cache for it, unless they would be too small to
+  /// repay packing a and b again for each.
   void general(i64 item, interval rows, interval columns) const {
+    if (call_.finish.is_linear()) return sum(item, rows, columns);
+    const i64 side = std::max(static_cast<i64>(std::sqrt(cached_bytes / sizeof(T))), 2 * call_.k);
+    const i64 down = divide_up(rows.length, side);
+    const i64 across = divide_up(columns.length, side * side / std::clamp<i64>(rows.length, 1, side));
+    for (i64 i = 0; i < down * across; ++i) {
+      const interval some_rows = part_of(rows, i / across, down);
+      const interval some_columns = part_of(columns, i % across, across);
+      sum(item, some_rows, some_columns);
+      finish(item, some_rows, some_columns);
+    }
+  }
+
+  /// A block of a Gram matrix on or below the diagonal, and its mirror image.
+  void mirrored(i64 item, interval rows, interval columns) const {
+    if (rows.first == columns.first) {
+      routines<T>::gram(CblasRowMajor, CblasLower, order_of(a_.transposed, call_.a.conjugated), rows.length,
+                        call_.k, convert<c128>(alpha_).re, at(call_.a, item, rows.first, 0), a_.leading, 0,
+                        at(call_.c, item, rows.first, rows.first), c_.leading);
+    } else {
+      sum(item, rows, columns);
+    }
+    T* c = at(call_.c, item, 0, 0);
+    for (i64 top = rows.first; top < rows.first + rows.length; top += granule) {
+      const i64 bottom = std::min(top + granule, rows.first + rows.length);
+      for (i64 j = columns.first; j < std::min(columns.first + columns.length, bottom); ++j) {
+        for (i64 i = std::max(top, j + 1); i < bottom; ++i) {
+          T& image = c[j * c_.leading + i] = c[i * c_.leading + j];
+          if constexpr (kernel::is_complex<T>) image.im = -image.im;
+        }
+      }
+    }
+    if (call_.finish.is_linear()) return;
+    finish(item, rows, columns);
+    if (rows.first != columns.first)
+      finish(item, columns, rows);  // NOLINT(readability-suspicious-call-argument)
+  }
+
+ private:
+  /// alpha a b + beta c.
+  void sum(i64 item, interval rows, interval columns) const {
     const T* a = at(call_.a, item, rows.first, 0);
     const T* b = at(call_.b, item, 0, columns.first);
     T* c = at(call_.c, item, rows.first, columns.first);
@@ -72,28 +118,11 @@ class block_product {
     }
   }
 
-  /// A block of a Gram matrix on or below the diagonal, and its mirror image.
-  void mirrored(i64 item, interval rows, interval columns) const {
-    if (rows.first == columns.first) {
-      routines<T>::gram(CblasRowMajor, CblasLower, order_of(a_.transposed, call_.a.conjugated), rows.length,
-                        call_.k, convert<c128>(alpha_).re, at(call_.a, item, rows.first, 0), a_.leading, 0,
-                        at(call_.c, item, rows.first, rows.first), c_.leading);
-    } else {
-      general(item, rows, columns);
-    }
-    T* c = at(call_.c, item, 0, 0);
-    for (i64 top = rows.first; top < rows.first + rows.length; top += granule) {
-      const i64 bottom = std::min(top + granule, rows.first + rows.length);
-      for (i64 j = columns.first; j < std::min(columns.first + columns.length, bottom); ++j) {
-        for (i64 i = std::max(top, j + 1); i < bottom; ++i) {
-          T& image = c[j * c_.leading + i] = c[i * c_.leading + j];
-          if constexpr (kernel::is_complex<T>) image.im = -image.im;
-        }
-      }
-    }
+  void finish(i64 item, interval rows, interval columns) const {
+    host::finish_in_place(call_, {item / call_.batch[1], item % call_.batch[1], rows.first, columns.first},
+                          rows.length, columns.length);
   }
 
- private:
   T* at(const matrices& x, i64 item, i64 row, i64 column) const {
     return x.item<T>(item / call_.batch[1], item % call_.batch[1]) + row * x.row_stride +
            column * x.column_stride;
@@ -192,8 +221,7 @@ void run(const product_call& call) {
 
 }  // namespace
 
-bool openblas_gemm(const product_call& call) {
-  if (!call.finish.is_linear()) return false;
+void openblas_gemm(const product_call& call) {
   report_product(call, "OpenBLAS");
   switch (call.input) {
     case float32: run<f32>(call); break;
@@ -201,7 +229,6 @@ bool openblas_gemm(const product_call& call) {
     case complex64: run<c64>(call); break;
     default: run<c128>(call);
   }
-  return true;
 }
 
 }  // namespace ingot::detail

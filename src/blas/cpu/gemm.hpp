@@ -5,6 +5,6 @@
 namespace ingot::detail {
 
 /// blas_backend::gemm on OpenBLAS.
-bool openblas_gemm(const product_call& call);
+void openblas_gemm(const product_call& call);
 
 }  // namespace ingot::detail

@@ -13,24 +13,6 @@ namespace ingot::detail::host {
 namespace {
 
 using kernel::i64;
-using kernel::blas::matrices;
-
-/// Where a block starts.
-struct corner {
-  i64 outer;
-  i64 inner;
-  i64 row;
-  i64 column;
-};
-
-block block_of(const matrices& x, dtype type, const corner& at, const block_axes& shape) {
-  const i64 offset = at.outer * x.batch_strides[0] + at.inner * x.batch_strides[1] + at.row * x.row_stride +
-                     at.column * x.column_stride;
-  return {static_cast<char*>(x.first) + offset * itemsize(type),
-          type,
-          shape,
-          {x.batch_strides[1], x.row_stride, x.column_stride}};
-}
 
 /// One thread's buffers, and its work on each task.
 class worker {
@@ -75,9 +57,8 @@ class worker {
       // Bytes are summed in wider lanes, but bounds apply after they wrap.
       if (!same_storage(sums.type, sum_type_)) sums = gather(sums, sum_type_, other_, spare_);
       sums.type = sum_type_;
-      const matrices& bias = call_.finish.bias;
-      finish_.apply(sums, c, bias.first != nullptr ? block_of(bias, call_.output, at, shape) : block{},
-                    sums.first == sums_ ? other_ : sums_, spare_);
+      sums = finish_.apply(sums, c, block_of(call_.finish.bias, call_.output, at, shape),
+                           sums.first == sums_ ? other_ : sums_, spare_);
     }
     scatter(c, sums, spare_);
   }

@@ -13,7 +13,7 @@ class openblas final : public cpu_blas_backend {
   std::string describe() const override { return openblas_get_config(); }
 
   bool multiplies(dtype input, dtype /*output*/) const override { return input >= float32; }
-  bool gemm(const product_call& call) override { return openblas_gemm(call); }
+  bool gemm(const product_call& call) override { return openblas_gemm(call), true; }
   void run(const routine_call& call) override { openblas_routine(call); }
   void run_pieces(std::int64_t count, std::int64_t grain, void (*piece)(const void*, std::int64_t),
                   const void* context) override {

@@ -46,4 +46,9 @@ inline interval part_of(i64 length, i64 part, i64 count) {
   return {start(part), start(part + 1) - start(part)};
 }
 
+inline interval part_of(interval whole, i64 part, i64 count) {
+  const interval inside = part_of(whole.length, part, count);
+  return {whole.first + inside.first, inside.length};
+}
+
 }  // namespace ingot::detail::openblas_pieces

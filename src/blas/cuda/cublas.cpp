@@ -18,6 +18,7 @@ class cublas final : public blas_backend {
     return input >= float16 || (input == int8 && output == int32);
   }
   bool gemm(const product_call& call) override { return cublas_gemm(call); }
+  int inner_parts(const product_call& call) override { return cublas_inner_parts(call); }
   void run(const routine_call& call) override { cublas_routine(call); }
 };
 

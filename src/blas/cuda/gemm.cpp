@@ -121,6 +121,20 @@ std::optional<cublasLtEpilogue_t> epilogue_of(const product_call& call) {
   return static_cast<cublasLtEpilogue_t>(flags);
 }
 
+problem problem_of(const product_call& call, cublasLtEpilogue_t epilogue) {
+  return {form_of(call.a, call.m, call.k, call.input),
+          form_of(call.b, call.k, call.n, call.input),
+          form_of(call.c, call.m, call.n, call.output),
+          static_cast<std::int32_t>(call.batch[1]),
+          call.input,
+          call.output,
+          call.method.precision == product_precision::tf32 && real_type(call.input) == float32,
+          call.method.algorithm,
+          call.method.split_k == 0,
+          epilogue,
+          call.stream->where.index()};
+}
+
 operation_handle describe_operation(const problem& asked, const void* bias) {
   const dtype sums = accumulator_type(asked.output);
   cublasComputeType_t arithmetic = asked.tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
@@ -234,17 +248,7 @@ bool cublas_gemm(product_call call) {
   if (!epilogue) return false;
   queue& stream = *call.stream;
   const kernel::blas::epilogue& finish = call.finish;
-  const problem asked{form_of(call.a, call.m, call.k, call.input),
-                      form_of(call.b, call.k, call.n, call.input),
-                      form_of(call.c, call.m, call.n, call.output),
-                      static_cast<std::int32_t>(call.batch[1]),
-                      call.input,
-                      call.output,
-                      call.method.precision == product_precision::tf32 && real_type(call.input) == float32,
-                      call.method.algorithm,
-                      call.method.split_k == 0,
-                      *epilogue,
-                      stream.where.index()};
+  const problem asked = problem_of(call, *epilogue);
   const current_gpu guard(stream.where);
   const auto [library, chosen] = immortal<planner>().find(asked, finish.bias.first, stream.where);
   if (!chosen->choice) return false;
@@ -270,6 +274,19 @@ bool cublas_gemm(product_call call) {
                          workspace_bytes, stream.native));
   }
   return true;
+}
+
+int cublas_inner_parts(product_call call) {
+  call = with_longer_batch_axis_inner(call);
+  const device gpu = call.stream->where;
+  const current_gpu guard(gpu);
+  const auto chosen =
+      immortal<planner>().find(problem_of(call, CUBLASLT_EPILOGUE_DEFAULT), nullptr, gpu).second;
+  if (!chosen->choice) return 1;
+  std::int32_t parts = 1;
+  check(cublasLtMatmulAlgoConfigGetAttribute(&chosen->choice->algo, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &parts,
+                                             sizeof(parts), nullptr));
+  return std::max(parts, 1);
 }
 
 void clear_gemm_plans() { immortal<planner>().clear(); }

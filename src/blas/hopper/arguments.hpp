@@ -21,15 +21,25 @@ inline constexpr int term_bytes = panel_columns * stage_depth * 2;
 inline constexpr int cell_rows = 64;
 inline constexpr int cell_columns = 128;
 
-struct split_product : blas::product {
+/// A product as tiles of c, each summed in stages along the inner axis.
+struct tiled_product : blas::product {
+  int row_tiles;
+  int column_tiles;
+  int stages;
+
+  INGOT_SHARED_FN u32 tiles() const {
+    return static_cast<u32>(batch[0] * batch[1]) * row_tiles * column_tiles;
+  }
+};
+
+struct split_product : tiled_product {
   bool is_complex;
   /// 3 of bfloat16, which hold a float32 exactly, or 2 of float16.
   int terms;
   /// Of a tile. Always 2 if complex.
   int panels;
-  int row_tiles;
-  int column_tiles;
-  int stages;
+  /// For three terms: whether what is rounded off between stages is carried on, which takes an eighth longer.
+  bool carries;
   /// b's terms, in the order in which shared memory wants them: [item][column tile][stage][panel][term].
   /// Its batch strides count bytes, and are 0 where b's are.
   blas::matrices packed;

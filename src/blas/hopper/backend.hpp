@@ -1,6 +1,6 @@
 #pragma once
 
-#include "blas/hopper/arguments.hpp"
+#include "blas/hopper/fused_arguments.hpp"
 #include "core/module.hpp"
 #include "core/queue.hpp"
 
@@ -11,6 +11,7 @@ class INGOT_API hopper_backend : public backend {
   virtual bool runs_on(device gpu) = 0;
   /// Fills `packed` from b, and then multiplies, on so many multiprocessors.
   virtual void multiply(queue& stream, const kernel::hopper::split_product& work, int multiprocessors) = 0;
+  virtual void multiply(queue& stream, const kernel::hopper::fused_product& work, int multiprocessors) = 0;
 };
 
 }  // namespace ingot::detail

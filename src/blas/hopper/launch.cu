@@ -15,8 +15,8 @@ cudaError_t launch_as(const split_product& work, int multiprocessors, cudaStream
       cudaFuncSetAttribute(multiply, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
   if (status != cudaSuccess) return status;
 
-  i64 strips = i64{work.column_tiles} * (Panels >> work.is_complex) * work.stages;
-  for (int axis = 0; axis < 2; ++axis) strips *= work.b.batch_strides[axis] != 0 ? work.batch[axis] : 1;
+  const i64 strips =
+      work.distinct_items(work.b) * work.column_tiles * (Panels >> work.is_complex) * work.stages;
   cudaLaunchConfig_t shape{static_cast<u32>(strips), group_threads, 0, stream, nullptr, 0};
   status = cudaLaunchKernelEx(&shape, pack_terms<Terms>, work);
   if (status != cudaSuccess) return status;
@@ -25,7 +25,7 @@ cudaError_t launch_as(const split_product& work, int multiprocessors, cudaStream
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
-  const auto tiles = static_cast<u32>(work.batch[0] * work.batch[1] * work.row_tiles * work.column_tiles);
+  const u32 tiles = work.tiles();
   shape = {std::min<u32>(tiles, multiprocessors),
            multiplying_threads + group_threads,
            shared_bytes,

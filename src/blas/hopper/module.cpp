@@ -18,6 +18,14 @@ class hopper final : public hopper_backend {
   }
 
   void multiply(queue& stream, const kernel::hopper::split_product& work, int multiprocessors) override {
+    launch(stream, work, multiprocessors);
+  }
+  void multiply(queue& stream, const kernel::hopper::fused_product& work, int multiprocessors) override {
+    launch(stream, work, multiprocessors);
+  }
+
+ private:
+  static void launch(queue& stream, const auto& work, int multiprocessors) {
     const current_gpu guard(stream.where);
     check(kernel::hopper::launch(work, multiprocessors, stream.native), "matmul");
   }

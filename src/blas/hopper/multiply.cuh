@@ -85,10 +85,11 @@ struct fragments {
   }
 };
 
-/// Starts the tensor cores on one stage of one panel. The least products go first, while the sum is too small
-/// to lose anything that matters. Those below the last place of a float32 are left out.
+/// Starts the tensor cores on one stage of one panel, from 0 unless they `add` to the sums. The least
+/// products go first, while the sum is too small to lose anything that matters. Those below the last place of
+/// a float32 are left out.
 template <class Terms, class Sums>
-INGOT_FN void start_products(fragments<Terms>& a, u8* panel, Sums& sums) {
+INGOT_FN void start_products(fragments<Terms>& a, u8* panel, Sums& sums, bool add) {
   using namespace cute;
   auto mma = make_tiled_mma(instruction<Terms>{});
   using element = typename decltype(mma)::ValTypeB;
@@ -98,7 +99,7 @@ INGOT_FN void start_products(fragments<Terms>& a, u8* panel, Sums& sums) {
   const auto b = slice.make_fragment_B(
       slice.partition_B(make_tensor(make_smem_ptr(reinterpret_cast<element*>(panel)), layout)));
 
-  mma.accumulate_ = GMMA::ScaleOut::Zero;
+  mma.accumulate_ = add ? GMMA::ScaleOut::One : GMMA::ScaleOut::Zero;
   warpgroup_fence_operand(sums);
   warpgroup_arrive();
   INGOT_UNROLL
@@ -116,15 +117,64 @@ INGOT_FN void start_products(fragments<Terms>& a, u8* panel, Sums& sums) {
   warpgroup_commit_batch();
 }
 
+/// Moves a stage's sums to the totals. To `carry` is to leave in the sums what those additions round off.
+template <class Sums>
+INGOT_FN void add_to_totals(f32* totals, Sums& sums, bool carry) {
+  INGOT_UNROLL
+  for (int i = 0; i < cute::size(sums); ++i) {
+    const f32 kept = carry ? totals[i] + sums(i) - totals[i] : sums(i);
+    totals[i] += kept;
+    if (carry) sums(i) -= kept;
+    if (carry) cute::warpgroup_fence_operand(sums(i));
+    // Keeps the additions here, so that the next panel's sums can have the same registers.
+    cute::warpgroup_fence_operand(totals[i]);
+  }
+}
+
+inline constexpr int sums_per_panel = 64;
+
+/// The groups take turns to start their products, each at a barrier of its own.
+using turn = cutlass::arch::NamedBarrier;
+
+/// Adds up the stages of one tile. There are registers for one panel's sums only, so to carry them every
+/// second stage takes the panels in reverse, and starts with the one that came last.
+template <bool Carries, class Terms, int Panels>
+INGOT_FN void sum_stages(int stages, shared_memory<Terms, Panels>& shared,
+                         typename shared_memory<Terms, Panels>::cursor& slot, const f32 (&scales)[2],
+                         f32* totals, u32 thread) {
+  const int group = thread / group_threads;
+  auto sums = cute::make_tensor<f32>(cute::Int<sums_per_panel>{});
+  if (Carries) cute::clear(sums);
+  const auto add_stage = [&](auto reversed) {
+    barrier::wait(&shared.filled[slot.index()], slot.phase());
+    fragments<Terms> a(shared.a[slot.index()], scales, thread);
+    INGOT_UNROLL
+    for (int i = 0; i < Panels; ++i) {
+      const int panel = reversed ? Panels - 1 - i : i;
+      auto fresh = cute::make_tensor<f32>(cute::Int<sums_per_panel>{});
+      auto& these = Carries ? sums : fresh;
+      turn::sync(multiplying_threads, group);
+      start_products(a, shared.b[slot.index()] + panel * Terms::count * term_bytes, these, Carries && i == 0);
+      turn::arrive(multiplying_threads, 1 - group);
+      cute::warpgroup_wait<0>();
+      cute::warpgroup_fence_operand(these);
+      if (i == Panels - 1 && thread % 32 == 0) barrier::arrive(&shared.emptied[slot.index()]);
+      add_to_totals(totals + panel * sums_per_panel, these, Carries && i == Panels - 1);
+    }
+    ++slot;
+  };
+#pragma unroll 1
+  for (int stage = 0; stage < stages; ++stage) {
+    add_stage(cute::false_type{});
+    if (Carries && Panels > 1 && ++stage < stages) add_stage(cute::true_type{});
+  }
+}
+
 template <class Terms, int Panels>
 INGOT_FN void multiply_tiles(const split_product& work, u32 tiles, shared_memory<Terms, Panels>& shared,
                              u32 thread) {
-  constexpr int per_panel = 64;
   typename shared_memory<Terms, Panels>::cursor slot;
-  const int group = thread / group_threads;
-  // The groups take turns to start their products, each at a barrier of its own.
-  using turn = cutlass::arch::NamedBarrier;
-  if (group == 1) turn::arrive(multiplying_threads, 0);
+  if (thread / group_threads == 1) turn::arrive(multiplying_threads, 0);
   for (u32 index = blockIdx.x; index < tiles; index += gridDim.x) {
     f32 scales[2];
     INGOT_UNROLL
@@ -133,28 +183,12 @@ INGOT_FN void multiply_tiles(const split_product& work, u32 tiles, shared_memory
       const i64 row = i64{at.row} * tile_rows + row_of(thread) + 8 * i;
       scales[i] = power_of_two(exponent_of<Terms>(work.row_peaks, at.outer, at.inner, row, work.m));
     }
-    f32 totals[Panels * per_panel] = {};
-    for (int stage = 0; stage < work.stages; ++stage, ++slot) {
-      barrier::wait(&shared.filled[slot.index()], slot.phase());
-      fragments<Terms> a(shared.a[slot.index()], scales, thread);
-      INGOT_UNROLL
-      for (int panel = 0; panel < Panels; ++panel) {
-        auto sums = cute::make_tensor<f32>(cute::Int<per_panel>{});
-        turn::sync(multiplying_threads, group);
-        start_products(a, shared.b[slot.index()] + panel * Terms::count * term_bytes, sums);
-        turn::arrive(multiplying_threads, 1 - group);
-        cute::warpgroup_wait<0>();
-        cute::warpgroup_fence_operand(sums);
-        if (panel == Panels - 1 && thread % 32 == 0) barrier::arrive(&shared.emptied[slot.index()]);
-        INGOT_UNROLL
-        for (int i = 0; i < per_panel; ++i) {
-          totals[panel * per_panel + i] += sums(i);
-          // Keeps the additions here, so that the next panel's sums can have the same registers.
-          cute::warpgroup_fence_operand(totals[panel * per_panel + i]);
-        }
-      }
+    f32 totals[Panels * sums_per_panel] = {};
+    if (Terms::count == 3 && work.carries) {
+      sum_stages<true>(work.stages, shared, slot, scales, totals, thread);
+    } else {
+      sum_stages<false>(work.stages, shared, slot, scales, totals, thread);
     }
-
     store_tile<Terms>(work, tile_at(work, index), totals, thread);
   }
 }

@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(group_threads) pack_terms(const __grid_constan
   cutlass::arch::launch_dependent_grids();
   const int strips_in_tile = work.panels >> work.is_complex;
   const u32 strips = work.column_tiles * strips_in_tile;
-  const u32 inners = work.b.batch_strides[1] != 0 ? work.batch[1] : 1;
+  const u32 inners = work.distinct_along(work.b, 1);
   // Blocks that run together take neighbouring memory.
   const bool rows_run = llabs(work.b.column_stride) <= llabs(work.b.row_stride);
   const u32 item = blockIdx.x / (strips * work.stages);

@@ -1,54 +1,47 @@
 #include "blas/hopper/split_product.hpp"
 
+#include "blas/backend.hpp"
 #include "blas/cuda/tiled.hpp"
 #include "blas/hopper/backend.hpp"
 #include "blas/hopper/estimate.hpp"
-#include "core/node.hpp"
 #include "core/shape.hpp"
 #include "fusion/evaluate.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/reduction.hpp"
-#include "parallel/step.hpp"
 
 namespace ingot::detail {
 namespace {
 
 namespace hopper = kernel::hopper;
-using kernel::blas::matrices;
-
-thread_local int spared = 0;
-
-int usable_multiprocessors(device gpu) {
-  return std::max(multiprocessors(gpu) - spared, multiprocessors(gpu) / 2);
-}
 
 /// Truncation leaves the tensor cores about 0.6 of the last place in error, however short the sum. cuBLAS has
-/// less on widely scaled data where k is short, or where c is so small that it cuts k into short parts.
-bool is_as_accurate_as_library(const product_call& call) {
+/// less on widely scaled data where k is short, or where c is so small that it shares k among a block's
+/// threads.
+bool may_be_as_accurate_as_library(const product_call& call) {
   return call.k >= 256 && std::min(call.m, call.n) >= 128 &&
          (call.items() * call.m * call.n >= 900 * 900 || call.k >= 2048);
 }
 
-/// The batch's lengths, but 1 where x repeats.
-dims distinct_batch(const product_call& call, const matrices& x) {
-  return {x.batch_strides[0] != 0 ? call.batch[0] : 1, x.batch_strides[1] != 0 ? call.batch[1] : 1};
-}
-
-/// An array of rank 3, as a kernel finds the row of each batch item.
-matrices rows_by_item(const array& x, const void* first) {
-  const auto stride = [&](int axis) { return x.shape(axis) > 1 ? x.strides()[axis] : 0; };
-  return {const_cast<void*>(first), 0, 1, {stride(0), stride(1)}, false};
+/// The length of cuBLAS's sums, in real numbers. It cuts k into parts to even out its load, which also
+/// lessens its error.
+double library_depth(product_call call) {
+  const double depth = static_cast<double>(call.k) * (is_complex(call.input) ? 2 : 1);
+  call = along_rows_of_c(call);
+  const auto make_readable = [](kernel::blas::matrices& x, std::int64_t rows, std::int64_t columns) {
+    x.conjugated = false;
+    if (!library_layout(x, rows, columns)) x = {nullptr, columns, 1, {0, rows * columns}, false};
+  };
+  make_readable(call.a, call.m, call.k);
+  make_readable(call.b, call.k, call.n);
+  make_readable(call.c, call.m, call.n);
+  call.finish = {};
+  return depth / blas_on(call.stream->where).inner_parts(call);
 }
 
 /// The largest magnitude in each row of the call's a, which lies in `values`.
 array row_peaks(const product_call& call, const array& values) {
-  dims shape = distinct_batch(call, call.a);
-  shape.push_back(call.m);
-  shape.push_back(call.k);
-  const dims strides{call.a.batch_strides[0], call.a.batch_strides[1], call.a.row_stride,
-                     call.a.column_stride};
-  return max(abs(make_view(values, shape, strides, 0)), {.axis = -1});
+  return max(abs(view_of_a(call, values)), {.axis = -1});
 }
 
 void run(hopper_backend& kernels, const product_call& call, const array& a, const array& b,
@@ -60,6 +53,7 @@ void run(hopper_backend& kernels, const product_call& call, const array& a, cons
   work.is_complex = reals == 2;
   work.terms = plan.terms;
   work.panels = plan.panels;
+  work.carries = plan.carries;
   work.row_tiles = static_cast<int>(divide_up(call.m, hopper::tile_rows));
   work.column_tiles =
       static_cast<int>(divide_up(call.n * reals, std::int64_t{hopper::panel_columns} * plan.panels));
@@ -73,10 +67,10 @@ void run(hopper_backend& kernels, const product_call& call, const array& a, cons
     work.row_peaks = rows_by_item(a_peaks, address_for_read(a_peaks, stream));
     work.column_peaks = rows_by_item(b_peaks, address_for_read(b_peaks, stream));
   }
-  dims packed_shape = distinct_batch(call, call.b);
-  packed_shape.push_back(std::int64_t{work.column_tiles} * work.stages * plan.panels * plan.terms *
-                         hopper::term_bytes);
-  const array packed = empty(packed_shape, uint8, stream.where);
+  const std::int64_t item_bytes =
+      std::int64_t{work.column_tiles} * work.stages * plan.panels * plan.terms * hopper::term_bytes;
+  const array packed = empty({call.distinct_along(call.b, 0), call.distinct_along(call.b, 1), item_bytes},
+                             uint8, stream.where);
   const array marks =
       empty({call.items(), divide_up(call.m, hopper::cell_rows), divide_up(call.n, hopper::cell_columns)},
             uint8, stream.where);
@@ -91,20 +85,12 @@ void run(hopper_backend& kernels, const product_call& call, const array& a, cons
 
 }  // namespace
 
-spared_multiprocessors::spared_multiprocessors(int count) : previous_(std::exchange(spared, count)) {}
-spared_multiprocessors::~spared_multiprocessors() { spared = previous_; }
-
-hopper_backend* split_kernels_for(device gpu) {
-  auto* kernels = static_cast<hopper_backend*>(try_load_module(module_id::blas_hopper));
-  return kernels != nullptr && kernels->runs_on(gpu) ? kernels : nullptr;
-}
-
 bool try_split_product(const product& work, const product_call& call) {
   const product_method& method = call.method;
   const device gpu = call.stream->where;
   if (real_type(call.input) != float32 || method.precision == product_precision::tf32) return false;
   const bool forced = method.algorithm == product_algorithm::tensor_cores;
-  if (!forced && (method.algorithm == product_algorithm::plain_cores || !is_as_accurate_as_library(call)))
+  if (!forced && (method.algorithm == product_algorithm::plain_cores || !may_be_as_accurate_as_library(call)))
     return false;
 
   // Each b is padded to a whole panel, which for many small ones would take far more memory than they do.
@@ -114,17 +100,20 @@ bool try_split_product(const product& work, const product_call& call) {
   const int units = usable_multiprocessors(gpu);
   const double to_beat = library_seconds(call, units);
   if (!forced && to_beat < least_split_seconds) return false;
-  split_plan plan = quickest_split(call, 3, units);
-  if (method.precision == product_precision::two_terms) {
-    const split_plan shorter = quickest_split(call, 2, units);
-    if (forced || shorter.seconds < plan.seconds) plan = shorter;
-  }
-  if (!forced && plan.seconds >= to_beat) return false;
   hopper_backend* kernels = split_kernels_for(gpu);
   if (kernels == nullptr) return false;
+  constexpr double unbounded = std::numeric_limits<double>::infinity();
+  const double rival_depth = forced ? work.rival_depth : library_depth(call);
+  split_plan plan = quickest_split(call, 3, units, rival_depth);
+  if (method.precision == product_precision::two_terms) {
+    const split_plan shorter = quickest_split(call, 2, units, unbounded);
+    if (forced || shorter.seconds < plan.seconds) plan = shorter;
+  }
+  if (plan.seconds >= (forced ? unbounded : to_beat)) return false;
 
   if (plan.parts > 1) {
     product parts = work;
+    parts.rival_depth = rival_depth - depth_of_adding_parts;
     parts.method.algorithm = product_algorithm::tensor_cores;
     if (plan.terms == 3) parts.method.precision = product_precision::full;
     multiply_in_parts(parts, plan.parts);

@@ -73,16 +73,16 @@ INGOT_FN void undo_scales(const split_product& work, const tile& at, piece& part
 }
 
 /// Calls wide(i, address) for each run if the piece is whole and aligned, else narrow(i, address) for each
-/// value that is inside c.
+/// value that is inside x, which is c or the bias.
 template <class Wide, class Narrow>
-INGOT_FN void visit_c(const split_product& work, const tile& at, const piece& part, Wide wide,
-                      Narrow narrow) {
-  const real_view view(work.c.row_stride, work.c.column_stride, work.is_complex);
+INGOT_FN void visit(const split_product& work, const blas::matrices& x, const tile& at, const piece& part,
+                    Wide wide, Narrow narrow) {
+  const real_view view(x.row_stride, x.column_stride, work.is_complex);
   const i64 width = work.n << work.is_complex;
   f32* first =
-      first_of(work.c, at.outer, at.inner, work.is_complex) + view.offset(part.first_row, part.first_column);
+      first_of(x, at.outer, at.inner, work.is_complex) + view.offset(part.first_row, part.first_column);
   const bool whole = part.row(piece::count - 1) < work.m && part.column(piece::count - 1) < width;
-  if (whole && work.c.column_stride == 1 && reinterpret_cast<u64>(first) % sizeof(float4) == 0) {
+  if (whole && x.column_stride == 1 && reinterpret_cast<u64>(first) % sizeof(float4) == 0) {
     INGOT_UNROLL
     for (int i = 0; i < piece::count; i += 4) {
       wide(i,
@@ -102,40 +102,33 @@ template <class T>
 INGOT_FN void finish(const split_product& work, const tile& at, piece& part) {
   constexpr int reals = sizeof(T) / sizeof(f32);
   using elements = T[piece::count / reals];
-  const auto read_c = [&](elements& old) {
+  const auto read = [&](const blas::matrices& x, elements& found) {
     f32 parts[piece::count] = {};
-    visit_c(
-        work, at, part,
+    visit(
+        work, x, at, part,
         [&](int i, const float4* from) {
           const float4 run = *from;
           memcpy(parts + i, &run, sizeof(run));
         },
         [&](int i, const f32* from) { parts[i] = *from; });
-    memcpy(old, parts, sizeof(parts));
+    memcpy(found, parts, sizeof(parts));
   };
   elements sums;
   memcpy(sums, part.values, sizeof(sums));
-  blas::apply_epilogue<T>(
-      work, at.outer, at.inner, sums,
-      [&](int i) {
-        return blas::position{part.row(reals * i), part.column(reals * i) / reals};
-      },
-      read_c);
+  blas::apply_epilogue(work, sums, read);
   memcpy(part.values, sums, sizeof(sums));
 }
 
 /// Has the tile of c brought to the second-level cache, if the epilogue will read it and its rows are
 /// contiguous.
 INGOT_FN void prefetch_c(const split_product& work, const tile& at, u32 thread) {
-  constexpr int line = 128 / sizeof(f32);
-  const blas::number& beta = work.finish.beta;
   const i64 row = i64{at.row} * tile_rows + thread;
-  if ((beta.words[0] == 0 && beta.stored == nullptr) || work.c.column_stride != 1 || row >= work.m) return;
+  if (!work.finish.may_read_c() || work.c.column_stride != 1 || row >= work.m) return;
   const i64 column = i64{at.column} * work.panels * panel_columns;
   const f32* first = first_of(work.c, at.outer, at.inner, work.is_complex) +
                      (row * work.c.row_stride << work.is_complex) + column;
   const int width = left_of(work.n << work.is_complex, column, work.panels * panel_columns);
-  for (int i = 0; i < width; i += line) asm volatile("prefetch.global.L2 [%0];" : : "l"(first + i));
+  prefetch(first, width * sizeof(f32));
 }
 
 template <class Terms, int Count>
@@ -159,8 +152,8 @@ INGOT_FN void store_tile(const split_product& work, const tile& at, f32 (&sums)[
       finish<f32>(work, at, part);
     }
     const f32* values = part.values;
-    visit_c(
-        work, at, part,
+    visit(
+        work, work.c, at, part,
         [&](int i, float4* to) {
           *to = {values[i], values[i + 1], values[i + 2], values[i + 3]};
         },

@@ -2,6 +2,13 @@
 
 #include "fusion/kernel/base.hpp"
 
+// For what a CUDA file also calls on the host.
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+#define INGOT_SHARED_FN __host__ INGOT_FN
+#else
+#define INGOT_SHARED_FN INGOT_FN
+#endif
+
 // A batch of matrix products as plain data: what every kernel and library adapter is given.
 namespace ingot::kernel::blas {
 
@@ -42,11 +49,6 @@ struct number {
 /// As ingot::activation.
 enum class activation : u8 { none, relu, gelu, gelu_tanh, sigmoid };
 
-/// GELU is x erfc(slope x) / 2, or approximately x sigmoid(linear x + cubic x^3).
-inline constexpr f64 gelu_slope = -0.70710678118654752;
-inline constexpr f64 gelu_tanh_linear = 1.5957691216057308;
-inline constexpr f64 gelu_tanh_cubic = 0.044715 * gelu_tanh_linear;
-
 /// c = clip(activation(alpha sums + beta c + bias), low, high).
 struct epilogue {
   number alpha;
@@ -58,6 +60,7 @@ struct epilogue {
   number low;
   number high;
 
+  INGOT_FN bool may_read_c() const { return beta.words[0] != 0 || beta.stored != nullptr; }
   /// Whether there is nothing beyond alpha and beta.
   INGOT_FN bool is_linear() const { return bias.first == nullptr && function == activation::none && !clips; }
 };
@@ -73,6 +76,14 @@ struct product {
   /// The outer and the inner batch axis. If there is only one, it is the inner.
   i64 batch[2];
   epilogue finish;
+
+  /// The length of a batch axis, but 1 where x only repeats along it.
+  INGOT_SHARED_FN i64 distinct_along(const matrices& x, int axis) const {
+    return x.batch_strides[axis] != 0 ? batch[axis] : 1;
+  }
+  INGOT_SHARED_FN i64 distinct_items(const matrices& x) const {
+    return distinct_along(x, 0) * distinct_along(x, 1);
+  }
 };
 
 }  // namespace ingot::kernel::blas
