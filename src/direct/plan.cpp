@@ -36,6 +36,14 @@ bool same_places(const sparse::pattern& a, const sparse::pattern& b) {
          (all(a.offsets == b.offsets) && all(a.columns == b.columns)).item<bool>();
 }
 
+/// The pattern of a^H a or of a a^H, whichever is smaller. QR's r is its Cholesky factor.
+std::shared_ptr<const sparse::pattern> gram_pattern(const std::shared_ptr<const sparse::pattern>& places) {
+  const csr unit{places, ones(places->columns.shape(), float32, places->columns.device()).copy()};
+  const auto a = sparse::matrix_of(unit);
+  const auto turned = sparse::matrix_of(sparse::transposed(unit));
+  return sparse::csr_of(a.rows() >= a.cols() ? matmul(turned, a) : matmul(a, turned)).places;
+}
+
 }  // namespace
 
 plan::plan(std::string_view operation, const ingot::sparse::matrix& a, solve_options options)
@@ -71,12 +79,14 @@ csr plan::accept(std::string_view operation, const ingot::sparse::matrix& a) con
   return {places_, rows.values};
 }
 
-const elimination_order& plan::order(int tree_levels, double& seconds) {
+const elimination_order& plan::order(bool for_qr, int tree_levels, double& seconds) {
   const std::lock_guard lock(order_mutex_);
-  if (const auto known = orders_.find(tree_levels); known != orders_.end()) return known->second;
+  if (const auto known = orders_.find({for_qr, tree_levels}); known != orders_.end()) return known->second;
   announce("order");
   const stopwatch clock;
-  const auto made = orders_.emplace(tree_levels, order_unknowns(*places_, options_.ordering, tree_levels));
+  const auto graph = for_qr ? gram_pattern(places_) : places_;
+  const auto made =
+      orders_.emplace(std::pair(for_qr, tree_levels), order_unknowns(*graph, options_.ordering, tree_levels));
   seconds += clock.seconds();
   announce("analyze");
   return made.first->second;
@@ -103,7 +113,7 @@ analysed plan::take(const rung& way, const csr& a, const array& values) {
           ? places_
           : sparse::make_pattern(a.rows(), a.cols(), a.offsets().to(way.where), a.columns().to(way.where));
   const order_source source = [&](int tree_levels) -> const elimination_order& {
-    const elimination_order& found = order(tree_levels, made.ordering_seconds);
+    const elimination_order& found = order(way.wanted.kind == kind::qr, tree_levels, made.ordering_seconds);
     made.ordering = found.method;
     return found;
   };

@@ -37,14 +37,14 @@ class plan {
   std::atomic<bool> has_met_indefinite = false;
 
  private:
-  const elimination_order& order(int tree_levels, double& seconds);
+  const elimination_order& order(bool for_qr, int tree_levels, double& seconds);
 
   solve_options options_;
   std::shared_ptr<const sparse::pattern> given_;
   std::shared_ptr<const sparse::pattern> places_;
   /// Held while an order is worked out, so that it is worked out once.
   std::mutex order_mutex_;
-  std::map<int, elimination_order> orders_;
+  std::map<std::pair<bool, int>, elimination_order> orders_;
   std::mutex spare_mutex_;
   std::optional<analysed> spare_;
 };

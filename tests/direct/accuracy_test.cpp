@@ -205,8 +205,7 @@ TEST_P(SparseSingular, LeastSquaresOfAnyShapeAndRank) {
       const array dense = ig::matmul(factor_of(rows), ig::transpose(factor_of(cols)));
       const array b = normals({rows, 2}, type);
       const array expected = ig::linalg::lstsq(dense.astype(ig::complex128), b, {.rcond = 1e-8}).solution;
-      for (const auto order : {sparse::ordering::automatic,
-                               rows == cols ? sparse::ordering::amd : sparse::ordering::automatic}) {
+      for (const auto order : {sparse::ordering::automatic, sparse::ordering::amd}) {
         const auto [x, report] =
             sparse::solve(sparse::from_dense(dense), b,
                           {.method = rows == cols ? method::qr : method::automatic, .ordering = {order}});
