@@ -172,7 +172,8 @@ TEST_P(SparseOrder, EachEntryJoinsANodeOfTheTreeToAnAncestor) {
 
 TEST_P(SparseOrder, RepeatsAndLeavesTheCallersRandomNumbersAlone) {
   const sparse::matrix a = sparse::poisson({200, 200});
-  EXPECT_EQ(sparse::order(a).to_vector<int>(), sparse::order(a).to_vector<int>());
+  const auto dissect = [&] { return sparse::order(a, {.method = ordering::dissection}).to_vector<int>(); };
+  EXPECT_EQ(dissect(), dissect());
   srandom(7);
   const long expected = random();
   srandom(7);

@@ -15,15 +15,12 @@ using ingot::sparse::ordering;
 using ingot::sparse::ordering_options;
 
 constexpr const char* operation = "order";
-/// Below this, dissection saves less time in the factorisation than it takes.
-constexpr std::int64_t dissection_size = 10'000;
 
-ordering method_for(const ordering_options& options, std::int64_t size) {
+ordering method_for(const ordering_options& options) {
   const bool has_box = !options.box.empty();
   const bool has_permutation = options.permutation.has_value();
   ordering method = options.method;
   if (method == ordering::automatic) {
-    method = size < dissection_size ? ordering::amd : ordering::dissection;
     if (has_box) method = ordering::geometric;
     if (has_permutation) method = ordering::given;
   }
@@ -83,7 +80,7 @@ elimination_order order_unknowns(const sparse::pattern& places, const ordering_o
   }
   if (places.offsets.dtype() != int32) fail<size_error>(operation, "the limit is 2^31 - 2 rows and entries");
 
-  elimination_order order{{}, method_for(options, places.rows), {}};
+  elimination_order order{{}, method_for(options), {}};
   if (order.method == ordering::geometric) check_box(options.box, places.rows);
   if (options.permutation) {
     order.unknowns = checked_permutation(*options.permutation, places.rows);

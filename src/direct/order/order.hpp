@@ -11,7 +11,7 @@ namespace ingot::detail::direct {
 struct elimination_order {
   /// The unknown that is eliminated at each step.
   std::vector<std::int32_t> unknowns;
-  /// Never `automatic`.
+  /// Not `automatic`, unless there are no unknowns.
   ingot::sparse::ordering method;
   /// For a dissection, how many unknowns each node of a full binary tree has: the leaves from the left, then
   /// each level of separators above them, and the root last. `unknowns` lists the nodes' members in that

@@ -51,6 +51,8 @@ class dissection {
     }
   }
 
+  void order_undivided(std::span<vertex> order) const { order_by_degree(whole_, order); }
+
   split choose_split(const graph& g, sweep& levels) {
     levels = sweep_from(g, g.size() - 1);
     if (levels.parts.size() > 2) return split_between_parts(g, levels);
@@ -82,8 +84,7 @@ class dissection {
     // A graph with no small separator, such as a social network's, does better by minimum degree.
     const auto total =
         static_cast<double>(chosen.weights[left] + chosen.weights[right] + chosen.weights[middle]);
-    if (chosen.sides.empty() || (total > 0 && chosen.cost() > total / 4))
-      return order_by_degree(whole_, order);
+    if (chosen.sides.empty() || (total > 0 && chosen.cost() > total / 4)) return order_undivided(order);
 
     // Numbering each half by the sweep keeps neighbours near each other in memory.
     std::array<vertex, 3> starts{0, static_cast<vertex>(std::ranges::count(chosen.sides, left)),
@@ -108,7 +109,7 @@ class dissection {
   }
 
   void descend(std::shared_ptr<const division> from, vertex first, std::span<vertex> order) {
-    if (std::ssize(order) <= leaf_size) return order_by_degree(whole_, order);
+    if (std::ssize(order) <= leaf_size) return order_undivided(order);
     auto piece = std::make_shared<const graph>(
         subgraph(from->piece, std::span(from->members).subspan(first, order.size()), from->number));
     from.reset();

@@ -12,9 +12,9 @@
 
 namespace ingot::detail::direct {
 
-void order_by_degree(const graph& g, std::span<vertex> members) {
+double order_by_degree(const graph& g, std::span<vertex> members) {
   const auto count = static_cast<vertex>(members.size());
-  if (count < 2) return;
+  if (count < 2) return 0;
   // The members and then their neighbours outside, which have no edges of their own: CAMD adds the transpose.
   vertices known(members.begin(), members.end());
   std::size_t most = count;
@@ -43,19 +43,21 @@ void order_by_degree(const graph& g, std::span<vertex> members) {
     std::sort(later.begin() + offsets.back(), later.end());
     offsets.push_back(static_cast<vertex>(later.size()));
   }
-  if (later.empty()) return;
+  if (later.empty()) return 0;
   offsets.resize(known.size() + 1, offsets.back());
 
   vertices stages(count, 0);
   stages.resize(known.size(), 1);
   vertices order(known.size());
-  if (camd_order(static_cast<int>(known.size()), offsets.data(), later.data(), order.data(), nullptr, nullptr,
-                 stages.data()) < CAMD_OK) {
+  std::array<double, CAMD_INFO> facts{};
+  if (camd_order(static_cast<int>(known.size()), offsets.data(), later.data(), order.data(), nullptr,
+                 facts.data(), stages.data()) < CAMD_OK) {
     fail<memory_error>("order", "minimum degree ran out of memory on {} unknowns", count);
   }
   // Dense rows come last whatever their stage.
   std::erase_if(order, [count](vertex i) { return i >= count; });
   std::ranges::transform(order, members.begin(), [&](vertex i) { return known[i]; });
+  return facts[CAMD_NMULTSUBS_LDL];
 }
 
 vertices order_by_metis(const graph& g) {

@@ -7,7 +7,8 @@
 namespace ingot::detail::direct {
 
 /// Orders `members` in place by approximate minimum degree, knowing that their other neighbours come later.
-void order_by_degree(const graph& g, std::span<vertex> members);
+/// Returns about how many multiplications Cholesky's method then takes.
+double order_by_degree(const graph& g, std::span<vertex> members);
 
 vertices order_by_dissection(const graph& g);
 vertices order_by_metis(const graph& g);
