@@ -93,6 +93,11 @@ std::vector<host_matrix> awkward_graphs() {
                      [](auto i) {
                        return indices{(i + 1) % 3000, 5};
                      }),
+          from_edges(6000,
+                     [](auto i) {
+                       return i < 3000 ? indices{i * 7 % 3000, i * i % 3000, (i + 1) % 3000}
+                                       : indices{i % 3 == 0 ? i - 3000 : i - 1};
+                     }),
           from_edges(40, [](auto) { return natural_order(40); }),
           random_matrix(ig::float64, 600, 600, {.per_row = 1}),
           random_matrix(ig::float64, 2500, 2500, {.per_row = 2, .long_rows = 2}),

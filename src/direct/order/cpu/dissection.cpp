@@ -27,6 +27,16 @@ split split_between_parts(const graph& g, const sweep& parts) {
   return halves;
 }
 
+/// A graph with no small separator, such as a social network's, does better by minimum degree. So does one
+/// from which only slivers can be cut, and cutting those one at a time would take quadratic time.
+bool is_worthwhile(const split& chosen) {
+  if (chosen.separator.empty()) return true;
+  const auto total =
+      static_cast<double>(chosen.weights[left] + chosen.weights[right] + chosen.weights[middle]);
+  const auto smaller = static_cast<double>(std::min(chosen.weights[left], chosen.weights[right]));
+  return chosen.cost() <= total / 4 && smaller >= total / 32;
+}
+
 class dissection {
  public:
   explicit dissection(const graph& whole) : whole_(whole) {}
@@ -81,10 +91,7 @@ class dissection {
   void divide(const graph& piece, std::span<vertex> order, std::shared_ptr<const graph> owner) {
     sweep levels;
     const split chosen = choose_split(piece, levels);
-    // A graph with no small separator, such as a social network's, does better by minimum degree.
-    const auto total =
-        static_cast<double>(chosen.weights[left] + chosen.weights[right] + chosen.weights[middle]);
-    if (chosen.sides.empty() || (total > 0 && chosen.cost() > total / 4)) return order_undivided(order);
+    if (chosen.sides.empty() || !is_worthwhile(chosen)) return order_undivided(order);
 
     // Numbering each half by the sweep keeps neighbours near each other in memory.
     std::array<vertex, 3> starts{0, static_cast<vertex>(std::ranges::count(chosen.sides, left)),
