@@ -1,9 +1,12 @@
 #include "direct/factors.hpp"
 
+#include <cmath>
+
 #include "ingot/creation.hpp"
 #include "ingot/eval.hpp"
 #include "ingot/indexing.hpp"
 #include "ingot/math.hpp"
+#include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 #include "linalg/condition.hpp"
 
@@ -30,6 +33,12 @@ array stored_as(const array& x, dtype type, device where) {
   array result = x.dtype() == type ? x : x.astype(type);
   if (result.device() != where) result = result.to(where);
   return eval(result.is_contiguous() ? result : result.copy());
+}
+
+array row_weights(const csr& a, const array* col_scale) {
+  const array unit = col_scale != nullptr ? *col_scale : ones({a.cols()}, a.type(), a.where());
+  const array sums = row_sizes(a, stored_as(expand_dims(unit, 0), a.type(), a.where()));
+  return eval(1 / where(sums > 0, sums, 1));
 }
 
 factors::factors(plan& shared, const csr& a, const rung& way)
@@ -63,6 +72,21 @@ std::optional<array> factors::apply(const array& b, bool adjoint) const {
 }
 
 array factors::solve(const array& b) const { return *apply(b, false); }
+
+const array& factors::weak_rows(const csr& a, const array* col_scale) const {
+  if (weak_rows_) return *weak_rows_;
+  const array weights = row_weights(a, col_scale);
+  const array trial = stored_as((1 + scattered_values(a.rows(), a.where())) / weights, type_, a.where());
+  const array x = solve(trial);
+  const double small = std::sqrt(epsilon_of(way().wanted.type));
+  // Where a is singular, elimination makes x huge, and QR leaves a residual.
+  const bool is_short = facts_.rank && *facts_.rank < a.rows();
+  const array is_sound = is_short ? abs(residual_of(a, x, trial).values) * weights < small
+                                  : row_sizes(a, x) * weights < 1 / small;
+  weak_rows_ =
+      all(is_sound).item<bool>() ? empty({0}, float64, a.where()) : eval(where(is_sound, 0, weights));
+  return *weak_rows_;
+}
 
 std::optional<array> factors::solve_adjoint(const array& b) const {
   switch (way().wanted.kind) {

@@ -28,6 +28,10 @@ class factors {
   /// Whether only rounding parts them from the matrix.
   bool is_faithful() const { return !is_narrow() && facts_.perturbed_pivots == 0; }
 
+  /// For each row, 1 over its size if the matrix is nearly singular there, and otherwise 0. It is empty if
+  /// there is no such row. The first call costs a solve.
+  const array& weak_rows(const csr& a, const array* col_scale) const;
+
  private:
   std::optional<array> apply(const array& b, bool adjoint) const;
 
@@ -37,7 +41,11 @@ class factors {
   array values_;
   analysed analysis_;
   factor_facts facts_;
+  mutable std::optional<array> weak_rows_;
 };
+
+/// 1 over the sum of each row's magnitudes, with the columns scaled; 1 for a row of zeros.
+array row_weights(const csr& a, const array* col_scale);
 
 /// a's values, scaled if there is a scale.
 array scaled_values(const csr& a, const std::optional<scaling>& scale);

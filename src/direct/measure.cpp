@@ -131,6 +131,7 @@ side_errors errors_from(const double* most) {
           .scaled = body::ratio(most[at::scaled_residual], most[at::scaled_solution] + most[at::scaled_side]),
           .growth = body::ratio(most[at::scaled_solution], most[at::scaled_side]),
           .relative_residual = body::ratio(most[at::scaled_residual], most[at::scaled_side]),
+          .row_growth = most[at::row_growth],
           .finite_side = std::isfinite(most[at::right_side])};
 }
 
@@ -155,6 +156,13 @@ double residual::worst(double side_errors::*which) const {
   double most = 0;
   for (const side_errors& side : sides) body::raise(most, side.*which);
   return std::isnan(most) ? std::numeric_limits<double>::infinity() : most;
+}
+
+array row_sizes(const csr& a, const array& x) {
+  const array sizes = empty({x.shape(0), a.rows()}, float64, a.where());
+  residual_pass(a, {x, nullptr, empty(sizes.shape(), a.type(), a.where()), nullptr, &sizes, nullptr},
+                residual_precision::working);
+  return sizes;
 }
 
 residual residual_of(const csr& a, const array& x, const array& b, const residual_options& options) {

@@ -74,6 +74,8 @@ struct side_errors {
   /// So scaled, the norms of x and of the residual over that of b.
   double growth;
   double relative_residual;
+  /// The greatest element of (|a| |x| + |b|) / |b| where b is not zero.
+  double row_growth;
   bool finite_side;
 };
 
@@ -91,6 +93,9 @@ struct residual_options {
   const csr* adjoint = nullptr;
   const array* col_scale = nullptr;
 };
+
+/// |a| |x| in float64, for a contiguous x with a row for each right side.
+array row_sizes(const csr& a, const array& x);
 
 /// b - a x, for a contiguous x and b with a row for each right side.
 INGOT_API residual residual_of(const csr& a, const array& x, const array& b,

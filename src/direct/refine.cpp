@@ -109,12 +109,57 @@ class refiner {
 
   /// Whether x is so large because the matrix is singular. It costs nothing unless x is.
   bool has_no_true_digit() const {
+    if (best_.left.worst(&side_errors::growth) < suspect_growth()) return false;
+    return is_unsettled(measure(best_.x, residual_precision::extended), [&](const array& change) {
+      return relative_sizes(change, best_.x, problem_.col_scale);
+    });
+  }
+
+  /// The same in the rows where the matrix is weak, since a large part of b elsewhere hides them from the
+  /// norms. It costs nothing unless a row's rounding errors rival its part of b.
+  bool has_a_part_with_no_true_digit() const {
+    if (best_.left.worst(&side_errors::row_growth) * epsilon_ < 0.01 || weak_rows().size() == 0) return false;
+    const array given = largest_in_weak_rows(b_);
+    const auto over_given = [&](const array& sizes) {
+      return where(given > 0, sizes / given, 0).to_vector<double>();
+    };
+    const array size = largest_in_weak_rows(row_sizes(problem_.a, best_.x));
+    const std::vector<double> growths = over_given(size);
+    if (std::ranges::max(growths) < suspect_growth()) return false;
+    residual exact = measure(best_.x, residual_precision::extended);
+    const std::vector<double> misses = over_given(largest_in_weak_rows(exact.values));
+    for (std::size_t side = 0; side < growths.size(); ++side) {
+      exact.sides[side].growth = growths[side];
+      exact.sides[side].relative_residual = misses[side];
+    }
+    return is_unsettled(exact, [&](const array& change) {
+      return (largest_in_weak_rows(row_sizes(problem_.a, change)) / size).to_vector<double>();
+    });
+  }
+
+  const array& weak_rows() const { return with_.weak_rows(problem_.a, problem_.col_scale); }
+
+  array largest_in_weak_rows(const array& rows) const {
+    return eval(max(abs(rows) * weak_rows(), {.axis = 1}));
+  }
+
+  /// Whether the solution of least squares misses b in the rows that depend on each other.
+  bool misses_weak_rows() const {
+    const double small = std::sqrt(epsilon_);
+    if (best_.left.worst(&side_errors::componentwise) <= small || weak_rows().size() == 0) return false;
+    const array given = largest_in_weak_rows(b_);
+    const array size = given + largest_in_weak_rows(row_sizes(problem_.a, best_.x));
+    return any(given > small * size && largest_in_weak_rows(best_.left.values) > small * size).item<bool>();
+  }
+
+  /// Whether corrections would change x widely. `beside_x` gives their size over that of x, for each right
+  /// side.
+  bool is_unsettled(const residual& exact,
+                    const std::function<std::vector<double>(const array&)>& beside_x) const {
     const double suspect = suspect_growth();
-    if (best_.left.worst(&side_errors::growth) < suspect) return false;
-    const residual exact = measure(best_.x, residual_precision::extended);
     // The part of b that is outside the range stays in every exact residual, so each correction is as large
     // as the first solution was.
-    const std::vector<double> changes = relative_sizes(solve(exact.values), best_.x, problem_.col_scale);
+    const std::vector<double> changes = beside_x(solve(exact.values));
     for (std::size_t side = 0; side < changes.size(); ++side) {
       if (exact.sides[side].growth >= suspect && !(changes[side] < 0.25 / (1 + best_.steps))) return true;
     }
@@ -126,8 +171,7 @@ class refiner {
     constexpr int trials = 3;
     const array patterns = reshape(scattered_values(trials * b_.shape(1), b_.device()), {trials, -1});
     for (int trial = 0; trial < trials; ++trial) {
-      const auto shifts = relative_sizes(solve(exact.values * patterns(trial).astype(b_.dtype())), best_.x,
-                                         problem_.col_scale);
+      const auto shifts = beside_x(solve(exact.values * patterns(trial).astype(b_.dtype())));
       for (std::size_t side = 0; side < shifts.size(); ++side) {
         if (exact.sides[side].relative_residual >= widely && !(shifts[side] < widely / 4)) return true;
       }
@@ -163,10 +207,15 @@ class refiner {
       if (must_fit && best_.left.worst(&side_errors::relative_residual) > std::sqrt(epsilon_))
         return verdict::no_solution;
       if (!options_.rtol) tolerance = std::max(tolerance, rank_cutoff(a.rows(), a.cols(), a.type()));
-      if (must_fit && !options_.rtol && normwise_error(best_.left) > tolerance) return verdict::no_solution;
+      if (must_fit && !options_.rtol && (normwise_error(best_.left) > tolerance || misses_weak_rows()))
+        return verdict::no_solution;
     }
     if (normwise_error(best_.left) > tolerance) return verdict::inaccurate;
-    if (!must_fit || !has_no_true_digit()) return verdict::accepted;
+    if (!must_fit) return verdict::accepted;
+    if (!has_no_true_digit()) {
+      const bool is_short = rank && *rank < a.rows();
+      return !is_short && has_a_part_with_no_true_digit() ? verdict::singular : verdict::accepted;
+    }
     return with_.is_faithful() && is_out_of_range() ? verdict::no_solution : verdict::singular;
   }
 

@@ -193,6 +193,29 @@ TEST_P(SparseSingular, AFactorisationOutlivesASystemWithNoSolution) {
   EXPECT_EQ(factors.cond(), infinity);
 }
 
+TEST_P(SparseSingular, ALargePartOfTheRightSideHidesNoOther) {
+  const auto a = small_matrix(4, {1, 0, 0, 0, 0, 1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9});
+  for (const double large : {1e8, 1e12, 1e30}) {
+    SCOPED_TRACE(large);
+    EXPECT_FAILS(singular, "singular", sparse::solve(a, ig::asarray({large, 1.0, 0.0, 0.0})));
+    const array b = ig::asarray({large, 6.0, 15.0, 24.0});
+    EXPECT_LE(errors_of(a, sparse::solve(a, b).x, b).componentwise, 1e-14);
+  }
+  const array grids = sparse::to_dense(sparse::kron(sparse::identity(2), floating_grid(10, true)));
+  for (const double penalty : {1e12, 1e20, 1e30}) {
+    SCOPED_TRACE(penalty);
+    const array b = ig::where(ig::arange(200) == 0, penalty, ig::ones({200}));
+    EXPECT_FAILS(singular, "singular", sparse::solve(sparse::from_dense(grids + ig::eye(200) * (b - 1)), b));
+  }
+}
+
+TEST_P(SparseSingular, TinyPartsOfTheRightSideAreNoSignOfIt) {
+  const array i = ig::arange(400, ig::float64);
+  const array b = ig::exp(-i) - ig::exp(i - 399);
+  for (const auto& a : {sparse::poisson({20, 20}), floating_grid(20, true)})
+    EXPECT_LE(errors_of(a, sparse::solve(a, b, {.method = method::lu}).x, b).normwise, 1e-14);
+}
+
 TEST_P(SparseSingular, LeastSquaresOfAnyShapeAndRank) {
   for (const ig::dtype type : sparse_types) {
     for (const auto& [rows, cols, rank] :

@@ -142,6 +142,7 @@ struct residual_measures {
     solution,
     right_side,
     componentwise,
+    row_growth,
     scaled_solution,
     scaled_residual,
     scaled_side,
@@ -217,6 +218,7 @@ struct residual_row : residual_measures {
     raise(most[row_sum], sum);
     raise(most[right_side], modulus(given));
     raise(most[componentwise], ratio(left, size));
+    raise(most[row_growth], modulus(given) > 0 ? size / modulus(given) : 0);
     raise(most[scaled_residual], left / weight);
     raise(most[scaled_side], modulus(given) / weight);
   }
