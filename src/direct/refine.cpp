@@ -143,6 +143,18 @@ class refiner {
     return eval(max(abs(rows) * weak_rows(), {.axis = 1}));
   }
 
+  /// Least squares may spread what it misses so thinly over the rows that only the 2-norm shows it.
+  bool misses_widely() const {
+    const double small = std::sqrt(epsilon_);
+    if (best_.left.worst(&side_errors::relative_residual) > small) return true;
+    const array weights = row_weights(problem_.a, problem_.col_scale);
+    const auto length = [&](const array& rows) {
+      return linalg::vector_norm(abs(rows) * weights, {.axis = 1});
+    };
+    const array rounding = epsilon_ * length(row_sizes(problem_.a, best_.x));
+    return any(length(best_.left.values) > small * length(b_) + rounding).item<bool>();
+  }
+
   /// Whether the solution of least squares misses b in the rows that depend on each other.
   bool misses_weak_rows() const {
     const double small = std::sqrt(epsilon_);
@@ -204,8 +216,7 @@ class refiner {
     const bool must_fit = problem_.adjoint == nullptr;
     double tolerance = tolerance_;
     if (rank && *rank < std::min(a.rows(), a.cols())) {
-      if (must_fit && best_.left.worst(&side_errors::relative_residual) > std::sqrt(epsilon_))
-        return verdict::no_solution;
+      if (must_fit && misses_widely()) return verdict::no_solution;
       if (!options_.rtol) tolerance = std::max(tolerance, rank_cutoff(a.rows(), a.cols(), a.type()));
       if (must_fit && !options_.rtol && (normwise_error(best_.left) > tolerance || misses_weak_rows()))
         return verdict::no_solution;

@@ -216,6 +216,11 @@ TEST_P(SparseSingular, TinyPartsOfTheRightSideAreNoSignOfIt) {
     EXPECT_LE(errors_of(a, sparse::solve(a, b, {.method = method::lu}).x, b).normwise, 1e-14);
 }
 
+TEST_P(SparseSingular, AThinlySpreadResidualIsNoSolution) {
+  const auto a = floating_grid(150, false).astype(ig::float32);
+  EXPECT_FAILS(singular, "singular", sparse::solve(a, (ig::arange(a.rows()) == 0).astype(ig::float32)));
+}
+
 TEST_P(SparseSingular, LeastSquaresOfAnyShapeAndRank) {
   for (const ig::dtype type : sparse_types) {
     for (const auto& [rows, cols, rank] :
