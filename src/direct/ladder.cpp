@@ -163,6 +163,22 @@ bool ladder::stand() {
 }
 
 refined ladder::solve_rows(const array& b) {
+  stand();
+  const std::vector<rung> rungs = rungs_;
+  const std::size_t start = present_;
+  const std::size_t notes = history_.notes.size();
+  try {
+    return climb(b);
+  } catch (...) {
+    if (present_ != start) factors_.reset();
+    rungs_ = rungs;
+    present_ = start;
+    history_.notes.resize(notes);
+    throw;
+  }
+}
+
+refined ladder::climb(const array& b) {
   const bool may_scale = !adjoint_ && shared_->options().scale != false;
   const std::optional<scaling> scale = may_scale ? equilibrate(a_, false) : std::nullopt;
   const refinement_problem problem{
@@ -180,7 +196,6 @@ refined ladder::solve_rows(const array& b) {
     const bool is_singular = answer.verdict != verdict::inaccurate;
     const bool is_narrow = factors_->is_narrow();
     nearest = is_singular ? std::numeric_limits<double>::infinity() : std::min(nearest, error);
-    // The last factors stay, since they may serve other right sides.
     if (is_last) break;
     const bool is_sure = is_singular && factors_->is_faithful() &&
                          answer.left.worst(&side_errors::componentwise) < 100 * epsilon_of(a_.type());

@@ -45,7 +45,9 @@ class ladder {
   void drop_cholesky();
   void give_up(std::string_view reason);
   void skip_while(const std::function<bool(const rung&)>& is_useless);
+  /// Climbs until b is solved. After an error it stands where it did, since b may have been to blame.
   refined solve_rows(const array& b);
+  refined climb(const array& b);
   [[noreturn]] void fail_as_singular(std::string_view sign) const;
   void add_requested(ingot::sparse::solve_report& report);
 

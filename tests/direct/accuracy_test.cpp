@@ -221,6 +221,14 @@ TEST_P(SparseSingular, AThinlySpreadResidualIsNoSolution) {
   EXPECT_FAILS(singular, "singular", sparse::solve(a, (ig::arange(a.rows()) == 0).astype(ig::float32)));
 }
 
+TEST_P(SparseSingular, ARightSideThatOverflowsLeavesTheFactorsAsTheyWere) {
+  const auto factors = sparse::factor(sparse::poisson({20, 20}));
+  EXPECT_THROW(factors.solve(ig::full({400}, 1e308)), ig::error);
+  const auto report = factors.solve(ig::ones({400})).report;
+  EXPECT_EQ(report.method, method::cholesky);
+  EXPECT_FALSE(has_note(report, "Gave up"));
+}
+
 TEST_P(SparseSingular, LeastSquaresOfAnyShapeAndRank) {
   for (const ig::dtype type : sparse_types) {
     for (const auto& [rows, cols, rank] :
