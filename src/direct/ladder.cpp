@@ -29,6 +29,20 @@ void require_columns(std::string_view operation, std::string_view name, const ar
   require_same_device(operation, a.where(), b.device());
 }
 
+/// The most entries in a row for QR, when it is asked for and when it is the last resort.
+constexpr std::int64_t longest_for_least_squares = 20'000;
+constexpr std::int64_t longest_for_last_resort = 5'000;
+
+/// Describes a row of more than `longest` entries, if the dense triangle that it puts in R dwarfs the matrix.
+std::optional<std::string> dense_row(const csr& tall, std::int64_t longest, std::string_view name = "row") {
+  if (tall.cols() <= longest) return std::nullopt;
+  const array lengths = tall.offsets()(slice(1, none)) - tall.offsets()(slice(0, -1));
+  const auto length = max(lengths).item<std::int64_t>();
+  if (length <= longest || length * length / 2 <= 100 * tall.entries()) return std::nullopt;
+  return fmt::format("{} {} has {} entries, past the limit of {} for a dense one", name,
+                     argmax(lengths).item<std::int64_t>(), length, longest);
+}
+
 /// `parts` is 2 if each right side was solved as its real part and, after all those, its imaginary part.
 void add_errors(solve_report& report, const refined& answer, std::size_t parts) {
   report.refinement_steps = answer.steps;
@@ -55,7 +69,13 @@ ladder::ladder(std::string_view operation, std::shared_ptr<plan> shared, csr a)
   const solve_options& options = shared_->options();
   rungs_ = rungs_for(operation_, a_, options, history_.notes);
   if (options.null_space) prepare_null_space();
-  if (wants_least_squares(a_, options)) adjoint_ = sparse::conjugated(sparse::transposed(a_));
+  if (wants_least_squares(a_, options)) {
+    adjoint_ = sparse::conjugated(sparse::transposed(a_));
+    const bool is_wide = a_.rows() < a_.cols();
+    if (const auto row =
+            dense_row(is_wide ? *adjoint_ : a_, longest_for_least_squares, is_wide ? "column" : "row"))
+      fail<size_error>(operation_, "qr cannot factor the {} x {} matrix: {}", a_.rows(), a_.cols(), *row);
+  }
   // If Cholesky's method failed for another matrix it is likely to again, and to try would cost two analyses.
   if (shared_->has_met_indefinite && options.method == ingot::sparse::method::automatic &&
       !options.deterministic)
@@ -118,6 +138,16 @@ void ladder::drop_cholesky() {
   rungs_.erase(std::remove_if(rest, rungs_.end(), is_cholesky), rungs_.end());
 }
 
+bool ladder::drop_costly_qr() {
+  const auto is_qr = [](const rung& next) { return next.wanted.kind == kind::qr; };
+  if (adjoint_ || !is_qr(rungs_.back())) return false;
+  const auto row = dense_row(a_, longest_for_last_resort);
+  if (!row) return false;
+  history_.notes.push_back(fmt::format("Left out qr: {}.", *row));
+  std::erase_if(rungs_, is_qr);
+  return true;
+}
+
 void ladder::give_up(std::string_view reason) {
   history_.notes.push_back(fmt::format("Gave up {}: {}.", name_of(rungs_[present_]), reason));
   factors_.reset();
@@ -127,6 +157,7 @@ void ladder::give_up(std::string_view reason) {
 bool ladder::stand() {
   while (!factors_ && present_ < rungs_.size()) {
     const rung way = rungs_[present_];
+    if (way.wanted.kind == kind::qr && drop_costly_qr()) continue;
     if (present_ > 0 && rungs_[present_ - 1].where != way.where)
       history_.notes.emplace_back("The CPU factors the matrix, since the GPU has nothing more to try.");
     try {
@@ -189,13 +220,23 @@ refined ladder::climb(const array& b) {
     shared_->announce("solve");
     refined answer = solve_and_refine(problem, *factors_, b);
     if (answer.verdict == verdict::accepted) return answer;
+    drop_costly_qr();
     const bool is_last = present_ + 1 == rungs_.size();
-    if (answer.verdict == verdict::no_solution && (is_last || !factors_->facts().rank))
+    if (answer.verdict == verdict::no_solution && (is_last || !factors_->facts().rank)) {
+      // Elimination cannot tell the two apart, and nor can QR's cut-off in single precision.
+      if (!factors_->facts().rank || a_.type() == single_type(a_.type()))
+        fail_as_singular(
+            fmt::format("it is too ill-conditioned for {}, or else the system has no solution", a_.type()));
       fail_as_singular("the system has no solution; the method qr gives the nearest thing");
-    const double error = answer.left.worst(&side_errors::scaled);
+    }
+    const double error =
+        std::max(answer.left.worst(&side_errors::scaled), answer.left.worst(&side_errors::normwise));
     const bool is_singular = answer.verdict != verdict::inaccurate;
     const bool is_narrow = factors_->is_narrow();
-    nearest = is_singular ? std::numeric_limits<double>::infinity() : std::min(nearest, error);
+    // A huge x that misses b widely shows a singular matrix, whatever its backward error.
+    const bool is_wild = factors_->is_faithful() && error < std::sqrt(epsilon_of(a_.type())) &&
+                         answer.left.worst(&side_errors::relative_residual) > 0.01;
+    nearest = is_singular || is_wild ? std::numeric_limits<double>::infinity() : std::min(nearest, error);
     if (is_last) break;
     const bool is_sure = is_singular && factors_->is_faithful() &&
                          answer.left.worst(&side_errors::componentwise) < 100 * epsilon_of(a_.type());
@@ -216,9 +257,12 @@ refined ladder::climb(const array& b) {
 }
 
 void ladder::fail_as_singular(std::string_view sign) const {
-  const auto rank = factors_ ? factors_->facts().rank : std::nullopt;
-  fail<singular_error>(operation_, "the {} x {} matrix{} is singular to working precision: {}", a_.rows(),
-                       a_.cols(), rank && *rank < a_.cols() ? fmt::format(" of rank {}", *rank) : "", sign);
+  const std::int64_t rank = factors_ ? factors_->facts().rank.value_or(a_.cols()) : a_.cols();
+  const bool is_automatic = !adjoint_ && shared_->options().method == ingot::sparse::method::automatic;
+  const auto row = is_automatic ? dense_row(a_, longest_for_last_resort) : std::nullopt;
+  fail<singular_error>(operation_, "the {} x {} matrix{} is singular to working precision: {}{}", a_.rows(),
+                       a_.cols(), rank < a_.cols() ? fmt::format(" of rank {}", rank) : "", sign,
+                       row ? "; qr was not tried, since " + *row : "");
 }
 
 solution ladder::solve(const array& b) {

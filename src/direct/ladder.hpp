@@ -43,6 +43,8 @@ class ladder {
   /// Factors on the present rung or a later one. False if none is left.
   bool stand();
   void drop_cholesky();
+  /// Drops QR as the last resort if a dense row would fill its R. Returns whether it did.
+  bool drop_costly_qr();
   void give_up(std::string_view reason);
   void skip_while(const std::function<bool(const rung&)>& is_useless);
   /// Climbs until b is solved. After an error it stands where it did, since b may have been to blame.

@@ -7,6 +7,8 @@
 #include "ingot/eval.hpp"
 #include "ingot/math.hpp"
 #include "ingot/reduction.hpp"
+#include "ingot/views.hpp"
+#include "linalg/condition.hpp"
 #include "parallel/step.hpp"
 
 namespace ingot::detail::direct {
@@ -175,8 +177,12 @@ residual residual_of(const csr& a, const array& x, const array& b, const residua
   for (std::size_t at = 0; at < most.size(); at += measures) found.sides.push_back(errors_from(&most[at]));
   if (adjoint == nullptr) return found;
 
-  const std::vector<double> normal =
-      residual_pass(*adjoint, {found.values, nullptr, empty_like(x), &sizes, nullptr, nullptr}, precision);
+  // The errors are ratios, and unscaled the product with the adjoint could overflow or vanish.
+  const array unit = reshape(dense::unit_scale(expand_dims(sizes, 1)), {b.shape(0), 1});
+  const array unit_values = eval((found.values * unit).astype(b.dtype()));
+  const array unit_sizes = eval(sizes * unit);
+  const std::vector<double> normal = residual_pass(
+      *adjoint, {unit_values, nullptr, empty_like(x), &unit_sizes, nullptr, nullptr}, precision);
   for (std::size_t side = 0; side < found.sides.size(); ++side) {
     const side_errors errors = errors_from(&normal[side * measures]);
     found.sides[side].normwise = errors.normwise;

@@ -108,6 +108,13 @@ TEST_P(SparseAccuracy, ATinyPivotIsRepaired) {
   }
 }
 
+TEST_P(SparseAccuracy, PivotingAgainstTheOptionIsNoted) {
+  const auto [x, report] = sparse::solve(small_matrix(2, {0, 1, 1, 0}), ig::asarray({2.0, 3.0}),
+                                         {.method = method::lu, .pivoting = pivoting::none});
+  EXPECT_LT(distance(x, ig::asarray({3.0, 2.0})), 1e-14);
+  EXPECT_TRUE(has_note(report, "Gave up") || report.perturbed_pivots > 0);
+}
+
 TEST_P(SparseAccuracy, PivotingOptions) {
   const auto a = system_of(system_kind::indefinite, ig::float64, 70);
   const array b = normals({70}, ig::float64);
@@ -227,6 +234,33 @@ TEST_P(SparseSingular, ARightSideThatOverflowsLeavesTheFactorsAsTheyWere) {
   const auto report = factors.solve(ig::ones({400})).report;
   EXPECT_EQ(report.method, method::cholesky);
   EXPECT_FALSE(has_note(report, "Gave up"));
+}
+
+TEST_P(SparseSingular, ADenseRowKeepsQrAway) {
+  const std::int64_t n = 30'000;
+  const array i = ig::arange(1, n);
+  const array one = ig::ones({n - 1});
+  const auto star =
+      sparse::from_triplets({n, n}, ig::concat({i, 0 * i, i, 0 * i}), ig::concat({i, 0 * i, 0 * i, i}),
+                            ig::concat({one, one, -one, -one}));
+  EXPECT_FAILS(singular, "row 0 has 30000", sparse::solve(star, ig::ones({n})));
+  const auto tall = sparse::from_triplets({n, n - 1}, ig::concat({i, 0 * i}), ig::concat({i, i}) - 1,
+                                          ig::concat({one, one}));
+  EXPECT_FAILS(size, "30000 x 29999 matrix: row 0", sparse::solve(tall, ig::ones({n})));
+  EXPECT_FAILS(size, "column 0", sparse::solve(sparse::adjoint(tall), one));
+}
+
+TEST_P(SparseSingular, AnIllConditionedSystemIsCalledSo) {
+  const auto a = sparse::poisson({20'000}).astype(ig::float32);
+  EXPECT_FAILS(singular, "too ill-conditioned for float32",
+               sparse::solve(a, ig::ones({20'000}, ig::float32)));
+}
+
+TEST_P(SparseSingular, LeastSquaresOfExtremeSizes) {
+  for (const double size : {1e200, 1e-200}) {
+    const array x = sparse::solve(small_matrix(1, {size, size}), ig::asarray({size, 3 * size})).x;
+    EXPECT_TRUE(holds(x, {2}, {.epsilons = 4}));
+  }
 }
 
 TEST_P(SparseSingular, LeastSquaresOfAnyShapeAndRank) {

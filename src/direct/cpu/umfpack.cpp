@@ -54,7 +54,9 @@ class umfpack_lu final : public factoriser {
                                     : umfpack_dl_numeric(starts(), indices(), x, symbolic_, &numeric_,
                                                          control_.data(), info_.data());
     check(status);
-    return {.usable = status == UMFPACK_OK,
+    // UMFPACK leaves the diagonal at a zero whatever its tolerance.
+    const bool broke_rule = wanted_.pivoting == pivoting::none && info_[UMFPACK_NOFF_DIAG] > 0;
+    return {.usable = status == UMFPACK_OK && !broke_rule,
             .entries = static_cast<std::int64_t>(info_[UMFPACK_LNZ] + info_[UMFPACK_UNZ]) - columns_.rows,
             .type = wide.dtype()};
   }
