@@ -1,11 +1,13 @@
 #pragma once
 
+#include "ingot/sparse/amg.hpp"
 #include "ingot/sparse/arithmetic.hpp"
 #include "ingot/sparse/build.hpp"
 #include "ingot/sparse/direct.hpp"
 #include "ingot/sparse/file.hpp"
 #include "ingot/sparse/formats.hpp"
 #include "ingot/sparse/matrix.hpp"
+#include "ingot/sparse/operator.hpp"
 #include "ingot/sparse/ordering.hpp"
 #include "ingot/sparse/product.hpp"
 #include "ingot/sparse/solve.hpp"
