@@ -1,0 +1,89 @@
+#pragma once
+
+#include "amg/kernel/lots.hpp"
+#include "sparse/kernel/product_terms.hpp"
+
+namespace ingot::kernel::classical {
+
+/// Keeps a row's largest weights, and shares the sum of the others among them by magnitude. With `lengths`
+/// it marks and counts them; without, it writes them.
+template <class T>
+struct truncate_row {
+  static constexpr const char* source = "amg/kernel/truncation.hpp";
+  using real = decltype(op::real(T()));
+
+  graph_view p;
+  const T* values;
+  real threshold;
+  i32 most;
+  bool* kept;
+  i32* lengths;
+  const i32* new_offsets;
+  i32* new_columns;
+  T* new_values;
+
+  INGOT_FN real size_of(i32 k) const {
+    if constexpr (is_complex<T>) {
+      return libm::hypot(values[k].re, values[k].im);
+    } else {
+      return libm::fabs(values[k]);
+    }
+  }
+
+  /// The largest that is not kept yet. Lots settle ties, so that a regular grid gets no drift.
+  INGOT_FN i32 next_largest(i32 row) const {
+    const u32 salt = lot_of(row);
+    i32 best = -1;
+    real best_size = 0;
+    for (i32 k = p.offsets[row]; k < p.offsets[row + 1]; ++k) {
+      const real size = size_of(k);
+      if (kept[k] || size < best_size) continue;
+      if (best >= 0 && size == best_size && lot_of(salt + p.columns[k]) < lot_of(salt + p.columns[best]))
+        continue;
+      best = k;
+      best_size = size;
+    }
+    return best;
+  }
+
+  INGOT_FN i32 mark(i32 row) const {
+    const i32 first = p.offsets[row];
+    const i32 end = p.offsets[row + 1];
+    real largest = 0;
+    for (i32 k = first; k < end; ++k) largest = spmv::greater(largest, size_of(k));
+    i32 count = 0;
+    for (i32 k = first; k < end; ++k) {
+      kept[k] = size_of(k) != 0 && !(size_of(k) < threshold * largest);
+      count += kept[k] ? 1 : 0;
+    }
+    if (most == 0 || count <= most) return count;
+    for (i32 k = first; k < end; ++k) kept[k] = false;
+    for (i32 taken = 0; taken < most; ++taken) kept[next_largest(row)] = true;
+    return most;
+  }
+
+  INGOT_FN void write(i32 row) const {
+    T dropped{};
+    real kept_size = 0;
+    for (i32 k = p.offsets[row]; k < p.offsets[row + 1]; ++k) {
+      if (kept[k]) {
+        kept_size += size_of(k);
+      } else {
+        dropped = op::add(dropped, values[k]);
+      }
+    }
+    i32 at = new_offsets[row];
+    for (i32 k = p.offsets[row]; k < p.offsets[row + 1]; ++k) {
+      if (!kept[k]) continue;
+      new_columns[at] = p.columns[k];
+      new_values[at++] = op::add(values[k], spmv::term(size_of(k) / kept_size, dropped));
+    }
+  }
+
+  INGOT_FN void operator()(i64 row) const {
+    if (lengths == nullptr) return write(static_cast<i32>(row));
+    lengths[row] = mark(static_cast<i32>(row));
+  }
+};
+
+}  // namespace ingot::kernel::classical
