@@ -8,6 +8,15 @@
 
 namespace ingot::detail::amg {
 
+struct row_norms {
+  /// Each row's 1-norm, with the sign of its diagonal.
+  array norms;
+  /// Fixed numbers from -1 to 1 that follow no pattern.
+  array noise;
+};
+
+row_norms measure_rows(const csr& a);
+
 /// A level's matrix, with what its smoother and its coarsening both need.
 struct level_matrix {
   explicit level_matrix(const csr& values);

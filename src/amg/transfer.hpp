@@ -15,6 +15,8 @@ struct transfer {
   csr prolongation;
   /// For classical coarsening, whether each point is on the next level too.
   std::optional<array> is_coarse{};
+  /// If it is not the prolongation's conjugate transpose.
+  std::optional<csr> restriction{};
 };
 
 /// For a real matrix and a classical coarsening. Levels count from 0.

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "amg/kernel/rows.hpp"
+
+namespace ingot::kernel::amg {
+
+/// Gram and Schmidt's method, twice over, on one aggregate's rows of the candidates. They become Q, and the
+/// aggregate's rows of `coarse` become R. A column that depends on those before it becomes zero.
+template <class T>
+struct orthonormalise {
+  static constexpr const char* source = "amg/kernel/prolongation.hpp";
+  using real = real_of<T>;
+
+  const i32* starts;
+  const i32* members;
+  i64 width;
+  real cutoff;
+  T* candidates;
+  T* coarse;
+
+  INGOT_FN T& at(i32 k, i64 column) const { return candidates[members[k] * width + column]; }
+
+  INGOT_FN T dot(i64 group, i64 first, i64 second) const {
+    T sum{};
+    for (i32 k = starts[group]; k < starts[group + 1]; ++k) {
+      sum = op::add(sum, op::multiply(op::conj(at(k, first)), at(k, second)));
+    }
+    return sum;
+  }
+
+  INGOT_FN void operator()(i64 group) const {
+    T* const r = coarse + group * width * width;
+    for (i64 j = 0; j < width; ++j) {
+      const real whole = libm::sqrt(op::real(dot(group, j, j)));
+      for (i64 turn = 0; turn < 2 * j; ++turn) {
+        const i64 i = turn % j;
+        const T part = dot(group, i, j);
+        r[i * width + j] = op::add(r[i * width + j], part);
+        for (i32 k = starts[group]; k < starts[group + 1]; ++k) {
+          at(k, j) = op::subtract(at(k, j), op::multiply(part, at(k, i)));
+        }
+      }
+      const real left = libm::sqrt(op::real(dot(group, j, j)));
+      const bool counts = left > cutoff * whole;
+      if (counts) r[j * width + j] = T{left};
+      for (i32 k = starts[group]; k < starts[group + 1]; ++k) at(k, j) = scaled(at(k, j), counts ? 1 / left : 0);
+    }
+  }
+};
+
+struct count_kept {
+  static constexpr const char* source = "amg/kernel/prolongation.hpp";
+  const i32* offsets;
+  const bool* strong;
+  i32* lengths;
+
+  INGOT_FN void operator()(i64 row) const {
+    i32 length = 1;
+    for (i32 k = offsets[row], end = offsets[row + 1]; k < end; ++k) length += strong[k] ? 1 : 0;
+    lengths[row] = length;
+  }
+};
+
+/// A row of I - step W A. Weak entries are moved onto the diagonal, so that the row acts on the candidate as before.
+template <class T>
+struct fill_smoothing {
+  static constexpr const char* source = "amg/kernel/prolongation.hpp";
+  level_rows<T> a;
+  /// Null to keep every entry.
+  const bool* strong;
+  /// Null for a constant.
+  const T* candidate;
+  const T* weights;
+  real_of<T> step;
+  const i32* offsets;
+  i32* columns;
+  T* values;
+  int own;
+
+  INGOT_FN void operator()(i64 row) const {
+    T diagonal{};
+    real_of<T> all = 0;
+    real_of<T> kept = 0;
+    for (i32 k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
+      T value = a.values[k];
+      all += op::abs(value);
+      if (a.columns[k] == row) {
+        diagonal = op::add(diagonal, value);
+      } else if (strong == nullptr || strong[k]) {
+        kept += op::abs(value);
+      } else if (candidate == nullptr) {
+        diagonal = op::add(diagonal, value);
+      } else if (op::abs(candidate[a.columns[k]]) < 4 * op::abs(candidate[row])) {
+        diagonal = op::add(diagonal, op::multiply(value, op::divide(candidate[a.columns[k]], candidate[row])));
+      }
+    }
+    kept += op::abs(diagonal);
+    // The weights were made for the whole row's norm.
+    const T factor = scaled(weights[row], -step * (own && 4 * kept > all ? all / kept : 1));
+    i32 next = offsets[row];
+    for (i32 k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
+      const bool is_diagonal = a.columns[k] == row;
+      if (!is_diagonal && strong != nullptr && !strong[k]) continue;
+      columns[next] = a.columns[k];
+      values[next++] = is_diagonal ? op::add(T{1}, op::multiply(factor, diagonal)) : op::multiply(factor, a.values[k]);
+    }
+  }
+};
+
+}  // namespace ingot::kernel::amg
