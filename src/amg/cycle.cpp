@@ -1,3 +1,5 @@
+#include <complex>
+
 #include "amg/hierarchy.hpp"
 #include "ingot/ingot.hpp"
 #include "sparse/entries.hpp"
@@ -26,7 +28,8 @@ array hierarchy::cycle(std::size_t depth, const array& b, std::optional<array> x
   for (int i = 0; i < options_.sweeps_before; ++i) x = here.smoother->relax(b, std::move(x), leg::down);
   if (here.link.prolongation->places->cols > 0) {
     const array coarse_b = sweep(*here.link.restriction, x ? sweep(*here.a, *x, {.b = &b}) : b, {.step = -1});
-    x = sweep(*here.link.prolongation, correction(depth + 1, coarse_b, shape), {.step = -1, .x = x ? &*x : nullptr});
+    x = sweep(*here.link.prolongation, correction(depth + 1, coarse_b, shape),
+              {.step = -1, .x = x ? &*x : nullptr});
   }
   for (int i = 0; i < options_.sweeps_after; ++i) x = here.smoother->relax(b, std::move(x), leg::up);
   return x.value();
@@ -40,7 +43,8 @@ array hierarchy::correction(std::size_t depth, const array& b, shape_of shape) c
   return cycle(depth, b, std::move(x), shape == shape_of::w ? shape_of::w : shape_of::v);
 }
 
-// Two steps of flexible CG, or of GCR if the matrix is not Hermitian, round the cycle (Notay and Vassilevski, 2008).
+// Two steps of flexible CG, or of GCR if the matrix is not Hermitian, round the cycle (Notay and Vassilevski,
+// 2008).
 array hierarchy::krylov_correction(std::size_t depth, const array& b) const {
   struct direction {
     array step;

@@ -29,6 +29,9 @@ constexpr dtype index_type_for(std::int64_t rows, std::int64_t cols, std::int64_
 INGOT_API std::shared_ptr<const pattern> make_pattern(std::int64_t rows, std::int64_t cols, array offsets,
                                                       array columns);
 
+/// Whether two patterns on one device are equal. It may wait for the device.
+bool same_places(const pattern& a, const pattern& b);
+
 struct csr {
   std::shared_ptr<const pattern> places;
   array values;

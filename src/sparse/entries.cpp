@@ -5,6 +5,7 @@
 #include "ingot/creation.hpp"
 #include "ingot/eval.hpp"
 #include "ingot/indexing.hpp"
+#include "ingot/reduction.hpp"
 #include "ingot/scan.hpp"
 #include "sparse/kernel/entries_sum.hpp"
 
@@ -63,6 +64,11 @@ csr stretches(const csr& a, const array& starts, const array& ends) {
                                   call.write<Index>(columns), call.write<Word>(values)});
   });
   return {make_pattern(starts.size(), a.cols(), offsets, columns), values};
+}
+
+bool same_places(const pattern& a, const pattern& b) {
+  return &a == &b || (a.rows == b.rows && a.cols == b.cols && a.columns.size() == b.columns.size() &&
+                      (all(a.offsets == b.offsets) && all(a.columns == b.columns)).item<bool>());
 }
 
 csr filtered(const csr& a, const array& mask) {

@@ -42,8 +42,9 @@ struct orthonormalise {
       }
       const real left = libm::sqrt(op::real(dot(group, j, j)));
       const bool counts = left > cutoff * whole;
-      if (counts) r[j * width + j] = T{left};
-      for (i32 k = starts[group]; k < starts[group + 1]; ++k) at(k, j) = scaled(at(k, j), counts ? 1 / left : 0);
+      if (counts) r[j * width + j] = number<T>(left);
+      for (i32 k = starts[group]; k < starts[group + 1]; ++k)
+        at(k, j) = scaled(at(k, j), counts ? 1 / left : 0);
     }
   }
 };
@@ -61,7 +62,8 @@ struct count_kept {
   }
 };
 
-/// A row of I - step W A. Weak entries are moved onto the diagonal, so that the row acts on the candidate as before.
+/// A row of I - step W A. Weak entries are moved onto the diagonal, so that the row acts on the candidate as
+/// before.
 template <class T>
 struct fill_smoothing {
   static constexpr const char* source = "amg/kernel/prolongation.hpp";
@@ -91,7 +93,8 @@ struct fill_smoothing {
       } else if (candidate == nullptr) {
         diagonal = op::add(diagonal, value);
       } else if (op::abs(candidate[a.columns[k]]) < 4 * op::abs(candidate[row])) {
-        diagonal = op::add(diagonal, op::multiply(value, op::divide(candidate[a.columns[k]], candidate[row])));
+        diagonal =
+            op::add(diagonal, op::multiply(value, op::divide(candidate[a.columns[k]], candidate[row])));
       }
     }
     kept += op::abs(diagonal);
@@ -102,7 +105,8 @@ struct fill_smoothing {
       const bool is_diagonal = a.columns[k] == row;
       if (!is_diagonal && strong != nullptr && !strong[k]) continue;
       columns[next] = a.columns[k];
-      values[next++] = is_diagonal ? op::add(T{1}, op::multiply(factor, diagonal)) : op::multiply(factor, a.values[k]);
+      values[next++] = is_diagonal ? op::add(number<T>(1), op::multiply(factor, diagonal))
+                                   : op::multiply(factor, a.values[k]);
     }
   }
 };

@@ -18,6 +18,15 @@ INGOT_FN T scaled(T value, real_of<T> factor) {
   }
 }
 
+template <class T>
+INGOT_FN T number(real_of<T> value) {
+  if constexpr (is_complex<T>) {
+    return {value, 0};
+  } else {
+    return value;
+  }
+}
+
 /// A bijection of the numbers below 2^31 that looks random, so that no two rows tie.
 INGOT_FN u32 scrambled(u32 index) {
   constexpr u32 mask = 0x7fffffff;
@@ -51,7 +60,7 @@ struct measure_rows {
       if (a.columns[k] == row) diagonal = a.values[k];
     }
     norms[row] = scaled(diagonal, sum / op::abs(diagonal));
-    noise[row] = T{static_cast<real_of<T>>(scrambled(static_cast<u32>(row))) / (1 << 30) - 1};
+    noise[row] = number<T>(static_cast<real_of<T>>(scrambled(static_cast<u32>(row))) / (1 << 30) - 1);
   }
 };
 
@@ -88,8 +97,8 @@ struct mark_strong {
         continue;
       }
       others += op::abs(value);
-      if (pull(value, T{1}) > most[0]) most[0] = pull(value, T{1});
-      if (pull(value, T{-1}) > most[1]) most[1] = pull(value, T{-1});
+      if (pull(value, number<T>(1)) > most[0]) most[0] = pull(value, number<T>(1));
+      if (pull(value, number<T>(-1)) > most[1]) most[1] = pull(value, number<T>(-1));
     }
     const bool is_dominated = op::abs(diagonal) > dominance * others;
     const real least = threshold * (op::real(diagonal) < 0 ? most[1] : most[0]);
@@ -100,8 +109,8 @@ struct mark_strong {
   }
 };
 
-/// A diagonal entry that is lost in the rounding errors of making it belongs to an unknown that the matrix does not
-/// see. It gets a harmless value.
+/// A diagonal entry that is lost in the rounding errors of making it belongs to an unknown that the matrix
+/// does not see. It gets a harmless value.
 template <class T>
 struct mend_diagonal {
   static constexpr const char* source = "amg/kernel/rows.hpp";
@@ -116,7 +125,7 @@ struct mend_diagonal {
     for (i32 k = offsets[row], end = offsets[row + 1]; k < end; ++k) {
       const real_of<T> mass = op::abs(masses[row]);
       if (columns[k] != row || op::abs(values[k]) > cutoff * mass) continue;
-      values[k] = masses[row] = T{mass > 0 ? mass : 1};
+      values[k] = masses[row] = number<T>(mass > 0 ? mass : 1);
       if (mass > 0) atomic_or(mended, 1);
     }
   }
