@@ -1,7 +1,6 @@
 #pragma once
 
-#include "amg/kernel/lots.hpp"
-#include "sparse/kernel/product_terms.hpp"
+#include "amg/kernel/points.hpp"
 
 namespace ingot::kernel::classical {
 
@@ -10,7 +9,7 @@ namespace ingot::kernel::classical {
 template <class T>
 struct truncate_row {
   static constexpr const char* source = "amg/kernel/truncation.hpp";
-  using real = decltype(op::real(T()));
+  using real = amg::real_of<T>;
 
   graph_view p;
   const T* values;
@@ -22,23 +21,18 @@ struct truncate_row {
   i32* new_columns;
   T* new_values;
 
-  INGOT_FN real size_of(i32 k) const {
-    if constexpr (is_complex<T>) {
-      return libm::hypot(values[k].re, values[k].im);
-    } else {
-      return libm::fabs(values[k]);
-    }
-  }
+  INGOT_FN real size_of(i32 k) const { return op::abs(values[k]); }
 
-  /// The largest that is not kept yet. Lots settle ties, so that a regular grid gets no drift.
+  /// The largest that is not kept yet. A hash settles ties, so that a regular grid gets no drift.
   INGOT_FN i32 next_largest(i32 row) const {
-    const u32 salt = lot_of(row);
+    const u32 salt = scrambled(row);
     i32 best = -1;
     real best_size = 0;
     for (i32 k = p.offsets[row]; k < p.offsets[row + 1]; ++k) {
       const real size = size_of(k);
       if (kept[k] || size < best_size) continue;
-      if (best >= 0 && size == best_size && lot_of(salt + p.columns[k]) < lot_of(salt + p.columns[best]))
+      if (best >= 0 && size == best_size &&
+          scrambled(salt + p.columns[k]) < scrambled(salt + p.columns[best]))
         continue;
       best = k;
       best_size = size;
@@ -50,7 +44,7 @@ struct truncate_row {
     const i32 first = p.offsets[row];
     const i32 end = p.offsets[row + 1];
     real largest = 0;
-    for (i32 k = first; k < end; ++k) largest = spmv::greater(largest, size_of(k));
+    for (i32 k = first; k < end; ++k) largest = size_of(k) > largest ? size_of(k) : largest;
     i32 count = 0;
     for (i32 k = first; k < end; ++k) {
       kept[k] = size_of(k) != 0 && !(size_of(k) < threshold * largest);
@@ -76,7 +70,7 @@ struct truncate_row {
     for (i32 k = p.offsets[row]; k < p.offsets[row + 1]; ++k) {
       if (!kept[k]) continue;
       new_columns[at] = p.columns[k];
-      new_values[at++] = op::add(values[k], spmv::term(size_of(k) / kept_size, dropped));
+      new_values[at++] = op::add(values[k], amg::scaled(dropped, size_of(k) / kept_size));
     }
   }
 
