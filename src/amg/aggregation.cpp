@@ -9,7 +9,8 @@
 #include "sparse/entries.hpp"
 #include "sparse/spgemm/multiply.hpp"
 
-// Vanek, Mandel and Brezina's method: T holds the near null space cut into aggregates, and P = (I - 4/3 W A) T.
+// Vanek, Mandel and Brezina's method: T holds the near null space cut into aggregates, and P = (I - 4/3 W A)
+// T.
 namespace ingot::detail::amg {
 namespace {
 
@@ -32,7 +33,8 @@ aggregates points_of(const csr& a, int block_size) {
 csr point_matrix(const csr& a, int block_size) {
   const array size = abs(a.values);
   const csr squares = summed_over({a.places, eval(size * size)}, points_of(a, block_size));
-  const array sign = where(sparse::entry_rows(*squares.places) == squares.columns(), 1, -1).astype(squares.type());
+  const array sign =
+      where(sparse::entry_rows(*squares.places) == squares.columns(), 1, -1).astype(squares.type());
   return {squares.places, eval(sign * sqrt(squares.values))};
 }
 
@@ -53,7 +55,8 @@ csr fitted(const aggregates& groups, array& candidates) {
     step call("fit candidates", q.device());
     call.for_each(groups.count,
                   body{call.read<i32>(members.offsets()), call.read<i32>(members.columns()), width,
-                       static_cast<typename body::real>(100 * direct::epsilon_of(q.dtype())), call.write<T>(q), call.write<T>(candidates)},
+                       static_cast<typename body::real>(100 * direct::epsilon_of(q.dtype())),
+                       call.write<T>(q), call.write<T>(candidates)},
                   64);
   });
   return spread_over(groups, q);
@@ -65,8 +68,10 @@ csr smoothing_matrix(const csr& a, const array& weights, const array* strong, co
   if (strong != nullptr) {
     const array lengths = empty({a.rows()}, int32, a.where());
     step call("count strong", a.where());
-    call.for_each(a.rows(), kernel::amg::count_kept{call.read<i32>(offsets), call.read<bool>(*strong), call.write<i32>(lengths)},
-                  row_grain(a));
+    call.for_each(
+        a.rows(),
+        kernel::amg::count_kept{call.read<i32>(offsets), call.read<bool>(*strong), call.write<i32>(lengths)},
+        row_grain(a));
     offsets = sparse::offsets_from_lengths(lengths, int32);
   }
   const array columns = empty({offsets(-1).item<std::int64_t>()}, int32, a.where());
@@ -80,7 +85,7 @@ csr smoothing_matrix(const csr& a, const array& weights, const array* strong, co
                                               static_cast<kernel::amg::real_of<T>>(KNOB(OMEGA, 4.0 / 3)),
                                               call.read<i32>(offsets),
                                               call.write<i32>(columns),
-                                              call.write<T>(values), int(KNOB(OWN, 1))};
+                                              call.write<T>(values)};
     call.for_each(a.rows(), body, row_grain(a));
   });
   return {sparse::make_pattern(a.rows(), a.rows(), offsets, columns), values};
@@ -88,11 +93,13 @@ csr smoothing_matrix(const csr& a, const array& weights, const array* strong, co
 
 }  // namespace
 
-transfer aggregation_transfer(const level_matrix& level, const amg_options& options, int depth, bool is_hermitian,
+transfer aggregation_transfer(const level_matrix& level, const amg_options& options, int depth,
                               near_null_space& space) {
   const csr& a = level.a;
   const bool has_blocks = space.block_size > 1;
-  const double threshold = options.strength.value_or(has_blocks ? KNOB(TB, 0.05) : depth == 0 ? KNOB(T0, 0.25) : KNOB(T1, 0.25));
+  const double threshold = options.strength.value_or(has_blocks   ? KNOB(TB, 0.05)
+                                                     : depth == 0 ? KNOB(T0, 0.25)
+                                                                  : KNOB(T1, 0.25));
   const csr points = has_blocks ? point_matrix(a, space.block_size) : a;
   const array strong = strong_entries(points, threshold);
   aggregates groups = aggregate(points, strong);
@@ -112,9 +119,11 @@ transfer aggregation_transfer(const level_matrix& level, const amg_options& opti
 
   // Lumping can keep only one candidate.
   const bool filters = !has_blocks && space.block_size == 1;
-  const csr smoothing = smoothing_matrix(a, level.weights, filters ? &strong : nullptr, filters && fine ? &*fine : nullptr);
+  const csr smoothing =
+      smoothing_matrix(a, level.weights, filters ? &strong : nullptr, filters && fine ? &*fine : nullptr);
   transfer made{sparse::multiply(smoothing, tentative)};
-  if (!is_hermitian && KNOB(NSR, 1) == 1) made.restriction = sparse::conjugated(sparse::transposed(tentative));
+  // With convection, smoothing both sides takes the upwinding out of the coarse matrices.
+  if (!level.is_hermitian) made.restriction = sparse::conjugated(sparse::transposed(tentative));
   return made;
 }
 

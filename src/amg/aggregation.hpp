@@ -12,7 +12,7 @@ struct near_null_space {
 };
 
 /// Plain or smoothed aggregation. `space` becomes that of the next level.
-transfer aggregation_transfer(const level_matrix& level, const amg_options& options, int depth, bool is_hermitian,
+transfer aggregation_transfer(const level_matrix& level, const amg_options& options, int depth,
                               near_null_space& space);
 
 }  // namespace ingot::detail::amg

@@ -13,14 +13,14 @@ array hierarchy::apply(const array& x) const {
   const auto scaled = [&](const array& v) { return scale_ ? v * *scale_ : v; };
   const auto solve = [&](const array& b) {
     const array narrow = sparse::stored_as(scaled(b), report_.type);
-    return levels_.empty() ? correction(0, narrow, options_.cycle) : cycle(0, narrow, {}, options_.cycle);
+    return levels_.empty() ? correction(0, narrow, cycle_) : cycle(0, narrow, {}, cycle_);
   };
   if (is_complex(x.dtype()) == is_complex(type)) return scaled(solve(x).astype(x.dtype()));
   return scaled((solve(real(x)) + solve(imag(x)) * std::complex<float>(0, 1)).astype(x.dtype()));
 }
 
 bool hierarchy::keeps_symmetry() const {
-  return options_.sweeps_before == options_.sweeps_after && options_.cycle != shape_of::f;
+  return options_.sweeps_before == options_.sweeps_after && cycle_ != shape_of::f;
 }
 
 array hierarchy::cycle(std::size_t depth, const array& b, std::optional<array> x, shape_of shape) const {

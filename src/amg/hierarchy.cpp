@@ -83,6 +83,8 @@ hierarchy::hierarchy(const csr& a, const amg_options& options, const hierarchy* 
   if (!traits.finite)
     fail<value_error>(operation, "the {} x {} matrix holds an infinity or a NaN", rows, cols);
   is_hermitian_ = traits.hermitian;
+  cycle_ =
+      options.cycle.value_or(is_hermitian_ ? ingot::sparse::cycle::v : ingot::sparse::cycle(KNOB(CY, 2)));
   report_.type = type;
   if (rows == 0) return;
 
@@ -131,7 +133,7 @@ bool hierarchy::build(csr a, const hierarchy* earlier, bool is_trial) {
     return a.rows() > options_.coarse_size && std::ssize(levels_) + 1 < options_.max_levels;
   };
   while (wants_more()) {
-    const level_matrix fine(a);
+    const level_matrix fine(a, is_hermitian_);
     const level_link link =
         earlier != nullptr ? earlier->levels_[levels_.size()].link : link_for(fine, space);
     const std::int64_t coarse_rows = link.prolongation->places->cols;
@@ -154,7 +156,7 @@ level_link hierarchy::link_for(const level_matrix& fine, near_null_space& space)
   const int block_size = space.block_size;
   const transfer made = is_classical(options_.coarsening)
                             ? classical_transfer(fine.a, options_, depth)
-                            : aggregation_transfer(fine, options_, depth, is_hermitian_, space);
+                            : aggregation_transfer(fine, options_, depth, space);
   const csr& p = made.prolongation;
   // A pattern of its own, so that what the transposition keeps for other values is dropped.
   const auto transpose = [&] {

@@ -33,7 +33,7 @@ class hierarchy final : public iterative::linear_map {
   hierarchy(const csr& a, const amg_options& options, const hierarchy* earlier = nullptr);
 
   array apply(const array& x) const override;
-  bool is_linear() const override { return options_.cycle != ingot::sparse::cycle::k; }
+  bool is_linear() const override { return cycle_ != ingot::sparse::cycle::k; }
   bool keeps_symmetry() const override;
   double setup_seconds() const override { return report_.setup_seconds; }
 
@@ -54,6 +54,7 @@ class hierarchy final : public iterative::linear_map {
   amg_options options_;
   std::shared_ptr<const sparse::pattern> places_;
   bool is_hermitian_;
+  ingot::sparse::cycle cycle_;
   /// The levels are those of s a s, for this vector or number.
   std::optional<array> scale_;
   std::vector<level> levels_;

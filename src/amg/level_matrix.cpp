@@ -1,6 +1,6 @@
+#include "amg/knob.hpp"
 #include "amg/rows.hpp"
 #include "amg/smoother.hpp"
-#include "amg/knob.hpp"
 #include "ingot/ingot.hpp"
 
 namespace ingot::detail::amg {
@@ -10,21 +10,26 @@ row_norms measure_rows(const csr& a) {
   sparse::with_value(a.type(), [&]<class T>(T) {
     step call("row norms", a.where());
     call.for_each(a.rows(),
-                  kernel::amg::measure_rows<T>{read_level<T>(call, a), call.write<T>(found.norms), call.write<T>(found.noise)},
+                  kernel::amg::measure_rows<T>{read_level<T>(call, a), call.write<T>(found.norms),
+                                               call.write<T>(found.noise)},
                   row_grain(a));
   });
   return found;
 }
 
-// Divided by their 1-norms, the rows have no eigenvalue above 1, but the largest may be only half of that. The power
-// method finds it from below, so it gets a margin.
-level_matrix::level_matrix(const csr& values) : a(values), plan(sparse::prepared_plan(a)) {
+// Divided by their 1-norms, the rows have no eigenvalue above 1, but the largest may be only half of that.
+// The power method finds it from below, so it gets a margin.
+level_matrix::level_matrix(const csr& values, bool hermitian)
+    : a(values), is_hermitian(hermitian), plan(sparse::prepared_plan(a)) {
   const int steps = KNOB(POWER, 6);
   const double margin = KNOB(MARGIN, 1.15);
   auto [norms, v] = measure_rows(a);
-  const array inverse = eval(1 / norms);
+  const array inverse = weights = eval(1 / norms);
+  // Far from Hermitian, a polynomial can grow where the eigenvalues say that it shrinks.
+  if (!is_hermitian) return;
   array before;
-  for (int i = 0; i < steps; ++i) before = std::exchange(v, sweep(*plan, v, {.weights = &inverse, .step = -1}));
+  for (int i = 0; i < steps; ++i)
+    before = std::exchange(v, sweep(*plan, v, {.weights = &inverse, .step = -1}));
   // The matrix is Hermitian in the inner product that the norms weigh.
   const auto square = [&weigh = norms](const array& x) { return sum(abs(weigh * x * x)); };
   const array largest = sqrt(square(v) / square(before)) * margin;

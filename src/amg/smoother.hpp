@@ -19,9 +19,10 @@ row_norms measure_rows(const csr& a);
 
 /// A level's matrix, with what its smoother and its coarsening both need.
 struct level_matrix {
-  explicit level_matrix(const csr& values);
+  level_matrix(const csr& values, bool hermitian);
 
   csr a;
+  bool is_hermitian;
   std::shared_ptr<const sparse::product_plan> plan;
   /// A scaling of the rows, near the inverse of the diagonal, after which the largest eigenvalue is about 1.
   array weights;

@@ -58,7 +58,8 @@ struct amg_options {
   /// Of the other smoothers.
   std::optional<double> weight{};
 
-  sparse::cycle cycle = cycle::v;
+  /// By default v for a Hermitian matrix, and f for any other.
+  std::optional<sparse::cycle> cycle{};
   int max_levels = 25;
   /// A level with no more rows than this is solved directly.
   std::int64_t coarse_size = 200;

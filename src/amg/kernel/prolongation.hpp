@@ -77,29 +77,22 @@ struct fill_smoothing {
   const i32* offsets;
   i32* columns;
   T* values;
-  int own;
 
   INGOT_FN void operator()(i64 row) const {
     T diagonal{};
-    real_of<T> all = 0;
-    real_of<T> kept = 0;
+
     for (i32 k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
-      T value = a.values[k];
-      all += op::abs(value);
-      if (a.columns[k] == row) {
-        diagonal = op::add(diagonal, value);
-      } else if (strong == nullptr || strong[k]) {
-        kept += op::abs(value);
-      } else if (candidate == nullptr) {
+      const T value = a.values[k];
+      const bool is_diagonal = a.columns[k] == row;
+      if (!is_diagonal && (strong == nullptr || strong[k])) continue;
+      if (is_diagonal || candidate == nullptr) {
         diagonal = op::add(diagonal, value);
       } else if (op::abs(candidate[a.columns[k]]) < 4 * op::abs(candidate[row])) {
         diagonal =
             op::add(diagonal, op::multiply(value, op::divide(candidate[a.columns[k]], candidate[row])));
       }
     }
-    kept += op::abs(diagonal);
-    // The weights were made for the whole row's norm.
-    const T factor = scaled(weights[row], -step * (own && 4 * kept > all ? all / kept : 1));
+    const T factor = scaled(weights[row], -step);
     i32 next = offsets[row];
     for (i32 k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
       const bool is_diagonal = a.columns[k] == row;
