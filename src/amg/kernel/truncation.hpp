@@ -23,17 +23,18 @@ struct truncate_row {
 
   INGOT_FN real size_of(i32 k) const { return op::abs(values[k]); }
 
-  /// The largest that is not kept yet. A hash settles ties, so that a regular grid gets no drift.
+  /// The largest that is not kept yet. Of equals it is the nearest to the middle of the row, which leaves a
+  /// regular grid's weights regular and balanced.
   INGOT_FN i32 next_largest(i32 row) const {
-    const u32 salt = scrambled(row);
+    const i32 first = p.offsets[row];
+    const i32 last = p.offsets[row + 1] - 1;
+    const auto depth = [=](i32 k) { return algorithm::least(k - first, last - k); };
     i32 best = -1;
     real best_size = 0;
-    for (i32 k = p.offsets[row]; k < p.offsets[row + 1]; ++k) {
+    for (i32 k = first; k <= last; ++k) {
       const real size = size_of(k);
       if (kept[k] || size < best_size) continue;
-      if (best >= 0 && size == best_size &&
-          scrambled(salt + p.columns[k]) < scrambled(salt + p.columns[best]))
-        continue;
+      if (best >= 0 && size == best_size && depth(k) <= depth(best)) continue;
       best = k;
       best_size = size;
     }
