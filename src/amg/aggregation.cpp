@@ -2,7 +2,7 @@
 
 #include "amg/aggregate.hpp"
 #include "amg/kernel/prolongation.hpp"
-#include "amg/knob.hpp"
+
 #include "amg/rows.hpp"
 #include "direct/measure.hpp"
 #include "ingot/ingot.hpp"
@@ -62,8 +62,11 @@ csr fitted(const aggregates& groups, array& candidates) {
   return spread_over(groups, q);
 }
 
-/// I - step W A, without the weak entries if `strong` is given.
-csr smoothing_matrix(const csr& a, const array& weights, const array* strong, const array* candidate) {
+/// I - 4/3 W A, without the weak entries if `strong` is given.
+csr smoothing_matrix(const level_matrix& level, const array* strong, const array* candidate) {
+  const csr& a = level.a;
+  // It is 4/3 without the margin that a Hermitian level's weights have, which only the smoother needs.
+  const double length = level.is_hermitian ? 1.5 : 4.0 / 3;
   array offsets = a.offsets();
   if (strong != nullptr) {
     const array lengths = empty({a.rows()}, int32, a.where());
@@ -81,8 +84,8 @@ csr smoothing_matrix(const csr& a, const array& weights, const array* strong, co
     const kernel::amg::fill_smoothing<T> body{read_level<T>(call, a),
                                               strong != nullptr ? call.read<bool>(*strong) : nullptr,
                                               candidate != nullptr ? call.read<T>(*candidate) : nullptr,
-                                              call.read<T>(weights),
-                                              static_cast<kernel::amg::real_of<T>>(KNOB(OMEGA, 4.0 / 3)),
+                                              call.read<T>(level.weights),
+                                              static_cast<kernel::amg::real_of<T>>(length),
                                               call.read<i32>(offsets),
                                               call.write<i32>(columns),
                                               call.write<T>(values)};
@@ -97,9 +100,7 @@ transfer aggregation_transfer(const level_matrix& level, const amg_options& opti
                               near_null_space& space) {
   const csr& a = level.a;
   const bool has_blocks = space.block_size > 1;
-  const double threshold = options.strength.value_or(has_blocks   ? KNOB(TB, 0.05)
-                                                     : depth == 0 ? KNOB(T0, 0.25)
-                                                                  : KNOB(T1, 0.25));
+  const double threshold = options.strength.value_or(has_blocks ? 0.05 : 0.25);
   const csr points = has_blocks ? point_matrix(a, space.block_size) : a;
   const array strong = strong_entries(points, threshold);
   aggregates groups = aggregate(points, strong);
@@ -120,7 +121,7 @@ transfer aggregation_transfer(const level_matrix& level, const amg_options& opti
   // Lumping can keep only one candidate.
   const bool filters = !has_blocks && space.block_size == 1;
   const csr smoothing =
-      smoothing_matrix(a, level.weights, filters ? &strong : nullptr, filters && fine ? &*fine : nullptr);
+      smoothing_matrix(level, filters ? &strong : nullptr, filters && fine ? &*fine : nullptr);
   transfer made{sparse::multiply(smoothing, tentative)};
   // With convection, smoothing both sides takes the upwinding out of the coarse matrices.
   if (!level.is_hermitian) made.restriction = sparse::conjugated(sparse::transposed(tentative));

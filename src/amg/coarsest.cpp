@@ -5,10 +5,10 @@
 
 namespace ingot::detail::amg {
 
-coarsest_solver::coarsest_solver(const csr& a, const array& masses, double cutoff) {
+coarsest_solver::coarsest_solver(const csr& a, const array& masses, double cutoff, bool deterministic) {
   const ingot::sparse::matrix whole = sparse::matrix_of(a);
   if (a.rows() > dense_limit) {
-    factors_ = factor(whole);
+    factors_ = factor(whole, {.deterministic = deterministic});
     return;
   }
   const dtype wide = direct::double_type(a.type());

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "amg/sweep.hpp"
 #include "amg/strength.hpp"
+#include "amg/sweep.hpp"
 #include "ingot/sparse/direct.hpp"
 
 namespace ingot::detail::amg {
@@ -15,7 +15,7 @@ class coarsest_solver {
   static constexpr std::int64_t dense_limit = 1000;
 
   /// Directions in which a is under `cutoff` of the masses are rounding errors, and are left out.
-  coarsest_solver(const csr& a, const array& masses, double cutoff);
+  coarsest_solver(const csr& a, const array& masses, double cutoff, bool deterministic);
 
   array solve(const array& b) const;
   bool left_any_out() const { return left_any_out_; }

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "amg/knob.hpp"
 #include "amg/rows.hpp"
 #include "core/fail.hpp"
 #include "direct/measure.hpp"
@@ -83,8 +82,7 @@ hierarchy::hierarchy(const csr& a, const amg_options& options, const hierarchy* 
   if (!traits.finite)
     fail<value_error>(operation, "the {} x {} matrix holds an infinity or a NaN", rows, cols);
   is_hermitian_ = traits.hermitian;
-  cycle_ =
-      options.cycle.value_or(is_hermitian_ ? ingot::sparse::cycle::v : ingot::sparse::cycle(KNOB(CY, 2)));
+  cycle_ = options.cycle.value_or(is_hermitian_ ? ingot::sparse::cycle::v : ingot::sparse::cycle::f);
   report_.type = type;
   if (rows == 0) return;
 
@@ -145,7 +143,8 @@ bool hierarchy::build(csr a, const hierarchy* earlier, bool is_trial) {
     masses = coarse_masses(link, masses);
     if (mend_diagonal(a, masses) && is_trial) return false;
   }
-  if (a.rows() > 0 && coarsest_.emplace(a, masses, cutoff_for(a.type())).left_any_out() && is_trial)
+  if (a.rows() > 0 &&
+      coarsest_.emplace(a, masses, cutoff_for(a.type()), options_.deterministic).left_any_out() && is_trial)
     return false;
   describe(a);
   return true;

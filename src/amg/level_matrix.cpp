@@ -1,4 +1,4 @@
-#include "amg/knob.hpp"
+
 #include "amg/rows.hpp"
 #include "amg/smoother.hpp"
 #include "ingot/ingot.hpp"
@@ -21,8 +21,8 @@ row_norms measure_rows(const csr& a) {
 // The power method finds it from below, so it gets a margin.
 level_matrix::level_matrix(const csr& values, bool hermitian)
     : a(values), is_hermitian(hermitian), plan(sparse::prepared_plan(a)) {
-  const int steps = KNOB(POWER, 6);
-  const double margin = KNOB(MARGIN, 1.15);
+  constexpr int steps = 6;
+  constexpr double margin = 1.15;
   auto [norms, v] = measure_rows(a);
   const array inverse = weights = eval(1 / norms);
   // Far from Hermitian, a polynomial can grow where the eigenvalues say that it shrinks.
