@@ -6,6 +6,7 @@
 #include "ingot/sparse/direct.hpp"
 #include "ingot/sparse/file.hpp"
 #include "ingot/sparse/formats.hpp"
+#include "ingot/sparse/krylov.hpp"
 #include "ingot/sparse/matrix.hpp"
 #include "ingot/sparse/operator.hpp"
 #include "ingot/sparse/ordering.hpp"

@@ -17,6 +17,7 @@ class ladder {
   ~ladder();
 
   const std::shared_ptr<plan>& shared() const { return shared_; }
+  const csr& matrix() const { return a_; }
 
   /// Leaves the first rung's analysis with the plan.
   void analyze();

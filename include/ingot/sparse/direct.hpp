@@ -56,6 +56,7 @@ class INGOT_API factorization {
 
  private:
   friend class analysis;
+  friend class linear_operator;
   friend factorization factor(const matrix& a, const solve_options& options);
 
   explicit factorization(std::shared_ptr<detail::direct::ladder> state) : state_(std::move(state)) {}

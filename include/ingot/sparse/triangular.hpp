@@ -41,6 +41,8 @@ class INGOT_API incomplete_factorization {
   matrix u() const;
 
  private:
+  friend class linear_operator;
+
   const detail::sparse::incomplete_factors& factors() const;
 
   std::shared_ptr<const detail::sparse::incomplete_factors> factors_;

@@ -1,5 +1,7 @@
 #include "sparse/triangular/incomplete.hpp"
 
+#include <chrono>
+
 #include "core/fail.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/sparse/arithmetic.hpp"
@@ -66,6 +68,17 @@ namespace ingot::sparse {
 
 using detail::sparse::incomplete_factors;
 
+namespace {
+
+incomplete_factorization timed(incomplete_factors (*factor)(const detail::sparse::csr&), const matrix& a) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto factors = std::make_shared<incomplete_factors>(factor(detail::sparse::csr_of(a)));
+  factors->seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return incomplete_factorization(factors);
+}
+
+}  // namespace
+
 const incomplete_factors& incomplete_factorization::factors() const {
   if (!factors_) detail::fail<value_error>("incomplete_factorization", "it is a handle to nothing");
   return *factors_;
@@ -89,14 +102,12 @@ matrix incomplete_factorization::u() const {
 
 incomplete_factorization ilu0(const matrix& a) {
   detail::sparse::check_square("ilu0", a.shape());
-  return incomplete_factorization(
-      std::make_shared<incomplete_factors>(incomplete_lu(detail::sparse::csr_of(a))));
+  return timed(detail::sparse::incomplete_lu, a);
 }
 
 incomplete_factorization ic0(const matrix& a) {
   detail::sparse::check_square("ic0", a.shape());
-  return incomplete_factorization(
-      std::make_shared<incomplete_factors>(incomplete_cholesky(detail::sparse::csr_of(a))));
+  return timed(detail::sparse::incomplete_cholesky, a);
 }
 
 }  // namespace ingot::sparse

@@ -10,6 +10,8 @@ struct incomplete_factors {
   bool is_cholesky;
   triangular_system lower;
   triangular_system upper;
+  /// What they took to make.
+  double seconds = 0;
 
   array solve(const array& b) const { return upper.solve(lower.solve(b)); }
 };
