@@ -37,6 +37,12 @@ array thinned(const connections& links, const array& is_coarse, ingot::sparse::c
   return result;
 }
 
+/// The few points with far more strong connections than the rest. Their weights would join all the coarse points that they reach, so they stay coarse.
+array hubs(const csr& graph) {
+  constexpr std::int64_t times_usual = 16;
+  return sparse::row_lengths(graph.offsets()).astype(int64) > std::max<std::int64_t>(crowded_row, times_usual * graph.entries() / graph.rows());
+}
+
 }  // namespace
 
 transfer classical_transfer(const csr& a, const amg_options& options, int level) {
@@ -44,6 +50,7 @@ transfer classical_transfer(const csr& a, const amg_options& options, int level)
   const bool is_aggressive = level < options.aggressive_levels;
   array is_coarse = eval(coarsened(links.graph, options.coarsening) == int{coarse});
   if (is_aggressive) is_coarse = thinned(links, is_coarse, options.coarsening);
+  is_coarse = eval(is_coarse || hubs(links.graph));
   const interpolation method =
       is_aggressive ? interpolation::multipass : options.interpolation.value_or(interpolation::extended_i);
   return {truncated(interpolated(links, is_coarse, method), options.truncation.value_or(0),
