@@ -10,8 +10,8 @@
 namespace ingot::detail::amg {
 namespace {
 
-/// 4/3 over the largest eigenvalue of D^-1 A, and at most 1. The sweep converges even if the power method falls
-/// short of that eigenvalue by a third.
+/// 4/3 over the largest eigenvalue of D^-1 A, and at most 1. The sweep converges even if the power method
+/// falls short of that eigenvalue by a third.
 double damping_weight(const level_matrix& level, const array& inverses) {
   constexpr int steps = 10;
   auto [norms, v] = measure_rows(level.a);

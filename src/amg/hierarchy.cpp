@@ -60,14 +60,6 @@ bool mend_diagonal(const csr& fresh, const array& masses) {
   return mended.item<bool>();
 }
 
-csr require_narrow(csr a) {
-  if (a.offsets().dtype() != int32) {
-    fail<size_error>(operation, "a matrix of {} rows and {} entries is past the limit of 2^31 - 2", a.rows(),
-                     a.entries());
-  }
-  return a;
-}
-
 }  // namespace
 
 hierarchy::hierarchy(const csr& a, const amg_options& options, const hierarchy* earlier)

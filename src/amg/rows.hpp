@@ -2,6 +2,7 @@
 
 #include "amg/kernel/rows.hpp"
 #include "amg/strength.hpp"
+#include "core/fail.hpp"
 #include "parallel/step.hpp"
 
 namespace ingot::detail::amg {
@@ -13,5 +14,13 @@ kernel::amg::level_rows<T> read_level(step& call, const csr& a) {
 
 /// How many of a's rows are worth waking other threads for.
 inline std::int64_t row_grain(const csr& a) { return 1 + default_grain * a.rows() / (a.entries() + 1); }
+
+inline csr require_narrow(csr a) {
+  if (a.offsets().dtype() != int32) {
+    fail<size_error>(operation, "a matrix of {} rows and {} entries is past the limit of 2^31 - 2", a.rows(),
+                     a.entries());
+  }
+  return a;
+}
 
 }  // namespace ingot::detail::amg

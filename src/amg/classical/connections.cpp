@@ -22,7 +22,8 @@ array connections::nearest(const array& is_coarse) const {
 
 csr two_steps(const connections& links, const array& first, const csr& second) {
   const array passable = eval(sparse::row_lengths(second.offsets()) <= crowded_row);
-  return sparse::multiply(sparse::filtered(links.a, eval(first && links.at_columns(passable))), second);
+  return require_narrow(
+      sparse::multiply(sparse::filtered(links.a, eval(first && links.at_columns(passable))), second));
 }
 
 csr on_coarse_columns(const csr& p, const array& is_coarse) {

@@ -45,7 +45,7 @@ csr multipass(const connections& links, const array& is_coarse) {
     const auto count = count_nonzero(known || links.is_isolated).item<std::int64_t>();
     if (count == p.rows() || count <= done) return p;
     done = count;
-    p = sparse::multiply(direct(links, known, false), truncated(p, 0, crowded_row));
+    p = require_narrow(sparse::multiply(direct(links, known, false), truncated(p, 0, crowded_row)));
   }
 }
 

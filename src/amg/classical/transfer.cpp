@@ -4,7 +4,6 @@
 #include "amg/classical/interpolate.hpp"
 #include "amg/classical/truncate.hpp"
 #include "amg/kernel/independent_sets.hpp"
-#include "ingot/algorithm.hpp"
 #include "ingot/eval.hpp"
 #include "ingot/indexing.hpp"
 #include "ingot/math.hpp"
@@ -37,10 +36,12 @@ array thinned(const connections& links, const array& is_coarse, ingot::sparse::c
   return result;
 }
 
-/// The few points with far more strong connections than the rest. Their weights would join all the coarse points that they reach, so they stay coarse.
+/// The few points with far more strong connections than the rest. Their weights would join all the coarse
+/// points that they reach, so they stay coarse.
 array hubs(const csr& graph) {
   constexpr std::int64_t times_usual = 16;
-  return sparse::row_lengths(graph.offsets()).astype(int64) > std::max<std::int64_t>(crowded_row, times_usual * graph.entries() / graph.rows());
+  return sparse::row_lengths(graph.offsets()).astype(int64) >
+         std::max<std::int64_t>(crowded_row, times_usual * graph.entries() / graph.rows());
 }
 
 }  // namespace
