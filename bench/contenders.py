@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ PROGRAMS = {
     "LAPACK": "ingot_bench_lapack",
     "SuiteSparse": "ingot_bench_suitesparse",
     "MUMPS": "ingot_bench_mumps",
+    "hypre": "ingot_bench_hypre",
     "cuSOLVER": "ingot_bench_cusolver",
     "cuDSS": "ingot_bench_cudss",
     "cuDSS threaded": "ingot_bench_cudss_threaded",
@@ -39,6 +41,7 @@ class Figure:
     value: float | None = None
     result: str = ""
     bytes: int = 0
+    detail: str = ""
     error: str = ""
     missing: str = ""
     about: dict[str, str] = field(default_factory=dict)
@@ -61,6 +64,14 @@ class Process:
             return [sys.executable, "-m", "bench.build_time", str(build)]
         return [sys.executable, "-m", "bench.peers", self.contender, str(self.device)]
 
+    def launcher(self) -> list[str]:
+        """What goes before the command. Distributions build hypre without threads, so it gets ranks."""
+        if self.contender != "hypre":
+            return []
+        ranks = self.threads or os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0))
+        options = "--allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader"
+        return ["mpirun", "-n", str(ranks), *options.split(), "-x", "OMP_NUM_THREADS=1"]
+
     def environment(self, scratch: str) -> dict[str, str]:
         # A pool of compiler processes would still be starting while torch.compile is timed.
         settings = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
@@ -79,6 +90,9 @@ class Process:
         command = self.command(build)
         if not Path(command[0]).is_file():
             return dict.fromkeys(cases, Figure(missing=f"{Path(command[0]).name} is not built"))
+        command = self.launcher() + command
+        if shutil.which(command[0]) is None:
+            return dict.fromkeys(cases, Figure(missing=f"{command[0]} cannot be run"))
         figures: dict[str, Figure] = {}
         with tempfile.TemporaryDirectory() as scratch:
             environment = self.environment(scratch)

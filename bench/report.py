@@ -15,6 +15,8 @@ def quantity(value: float | None, unit: str) -> str:
         return ""
     if unit == "bytes":
         return f"{value:,.0f} B"
+    if unit == "inputs":
+        return f"{value:.2f}x"
     rounded = float(f"{value:.3g}")
     for name, size, least in (("s", 1, 1), ("ms", 1e-3, 1e-4), ("us", 1e-6, 1e-6)):
         if rounded >= least:
@@ -73,16 +75,25 @@ def notes(rows: list[Row]) -> list[str]:
     ]
 
 
+def details(rows: list[Row]) -> list[str]:
+    return [
+        f"{row.target.id}, {name}: {figure.detail}"
+        for row in rows
+        for name, figure in row.figures.items()
+        if figure.detail
+    ]
+
+
 def as_text(rows: list[Row]) -> str:
     table = ["  ".join(line).rstrip() for line in grid(rows, without=("Work",))]
-    return "\n".join(table + notes(rows))
+    return "\n".join(table + details(rows) + notes(rows))
 
 
 def as_markdown(rows: list[Row]) -> str:
     heading, *body = grid(rows)
     lines = [heading, tuple("-" * len(cell) for cell in heading), *body]
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    return table + "".join(f"\n{note}\n" for note in notes(rows))
+    return table + "".join(f"\n{note}\n" for note in details(rows) + notes(rows))
 
 
 def as_record(row: Row) -> Mapping[str, object]:

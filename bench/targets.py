@@ -27,7 +27,8 @@ class Target:
     margins: Mapping[str, float] = field(default_factory=dict)
     #: Peers that are not run here, with their figures from the reference GPU's host.
     recorded: Mapping[str, float] = field(default_factory=dict)
-    unit: Literal["seconds", "bytes"] = "seconds"
+    #: "inputs" is memory as a multiple of the input's.
+    unit: Literal["seconds", "bytes", "inputs"] = "seconds"
     #: The contender that gives Ingot's figure; None for a row that only gives context.
     subject: str | None = "Ingot"
     threads: int | None = None
@@ -71,6 +72,10 @@ def shape(name: str, work: str, gpu_only: bool = False) -> Target:
 
 def sparse_build(name: str, work: str) -> Target:
     return Target(f"shapes.build.{name}", work, "any", ("CuPy",), cpu_peers=("NumPy",))
+
+
+def multigrid(name: str, work: str) -> Target:
+    return Target(f"shapes.multigrid.{name}", f"Multigrid, {work}", "any", cpu_peers=("hypre",))
 
 
 def sweep(kind: str, shapes: str) -> list[Target]:
@@ -152,6 +157,12 @@ TARGETS = [
         ("ldl", "Direct solve, indefinite Helmholtz 400^2"),
         ("medium", "Direct solve, Poisson 150^2"),
         ("small", "Direct solve, Poisson 30^2"))),
+    *(Target(name, f"Multigrid set-up and solve, {work}", limit=limit * MS, recorded={"AmgX": amgx * MS})
+      for name, work, limit, amgx in (
+        ("M1", "7-point Poisson 200^3", 120, 241),
+        ("M2", "27-point Poisson 128^3", 65, 130),
+        ("M3", "5-point 2048^2, anisotropy 1 : 0.001", 74, 148),
+        ("M4", "7-point 160^3, a chequer of 1 and 1e4", 70, 140))),
     *on_cpu("C1.formula", "Black-Scholes on 2^24 float32"),
     *on_cpu("C1.paths", "Mean payoff of 2^24 normal draws"),
     Target("C2", "a + b on 16 elements, per call", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
@@ -181,11 +192,15 @@ TARGETS = [
            margins={"NumPy": 1.0, "std::sort": 5.0}),
     Target("C5.top", "Top 100 of 2^24 float32", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
     Target("C5.median", "Median of 2^24 float32", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
+    *(Target(f"C6.{name}", f"{name} at {size}", "cpu", ("hypre",), margins={"hypre": 2.0})
+      for name, size in (("M1", "100^3"), ("M2", "64^3"), ("M3", "724^2"), ("M4", "80^3"))),
     Target("C7.read", "Read a 200 MB Matrix Market file; mmread leaves it unsorted", "cpu", ("NumPy",),
            margins={"NumPy": 1.0}),
     Target("C7.use", "The same, then a product in CSR form", "cpu", ("NumPy",), margins={"NumPy": 1.0}),
     Target("MEM.formula", "Memory beyond the result: Black-Scholes on 2^24", "any", limit=0, unit="bytes"),
     Target("MEM.paths", "Memory beyond the result: mean payoff of 2^24", "any", limit=0, unit="bytes"),
+    *(Target(f"MEM.multigrid.{name}", f"Peak memory of M1's {work}, over the matrix's (CPU: 100^3)", "any",
+             limit=3, unit="inputs") for name, work in (("solve", "hierarchy and solve"), ("setup", "set-up"))),
 ]
 # fmt: on
 
@@ -457,6 +472,16 @@ EXTRAS = [
             ("chain", "tridiagonal of order 2^16"),
         )
     ),
+    multigrid("renumbered", "Poisson 160^3 renumbered at random (CPU: 80^3)"),
+    multigrid("random", "160^3 with random coefficients from 1 to 1e4 (CPU: 80^3)"),
+    multigrid("unstructured", "graded tetrahedra on 128^3 nodes (CPU: 64^3)"),
+    multigrid("rotated", "anisotropy 1 : 0.001 at 30 degrees, 1448^2 (CPU: 512^2)"),
+    multigrid("convection", "upwind convection and diffusion, 160^3 (CPU: 80^3)"),
+    multigrid("convection_2d", "upwind convection and diffusion, 1448^2 (CPU: 512^2)"),
+    multigrid("elasticity.plain", "elasticity on 48^3 nodes, from the matrix alone (CPU: 24^3)"),
+    multigrid("elasticity.modes", "the same with its rigid-body modes"),
+    *(multigrid(f"poisson.{side}", f"Poisson {side}^3") for side in (32, 64, 128)),
+    Target("shapes.multigrid.poisson.256", "Multigrid, Poisson 256^3", "any"),
     *sweep("float32", "16 33 64 100 128 256 333 512 640 768 1000 1024 1536 2048 3001 4096 16384"),
     *sweep("float32", "2048x2048x2048.tn 2048x2048x2048.nt 2047x2049x2045.tt 8192x8192x16 8192x8192x128"),
     *sweep("float32", "16384x1x16384 1x16384x16384 16384x16x16384 16x16384x16384 16384x64x4097"),

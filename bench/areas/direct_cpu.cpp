@@ -19,7 +19,7 @@ figure time_solve(const grid_case& shape) {
   const sparse::matrix a = build();
   sparse::factorization factors = shape.refactors ? sparse::factor(a) : sparse::factorization();
   const auto call = [&] {
-    if (!shape.refactors) return sparse::solve(build(), b).x;
+    if (!shape.refactors) return sparse::factor(build()).solve(b).x;
     factors.refactor(a.with_values(values));
     return factors.solve(b).x;
   };

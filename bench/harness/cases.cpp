@@ -41,8 +41,11 @@ nlohmann::json run(const std::string& name) {
   try {
     if (name == "about") return {{"case", name}, {"about", about()}};
     const figure measured = measure_case(name);
-    return {
-        {"case", name}, {"value", measured.value}, {"result", measured.result}, {"bytes", measured.bytes}};
+    return {{"case", name},
+            {"value", measured.value},
+            {"result", measured.result},
+            {"bytes", measured.bytes},
+            {"detail", measured.detail}};
   } catch (const std::exception& failure) {
     return {{"case", name}, {"error", failure.what()}};
   }

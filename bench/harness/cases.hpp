@@ -12,12 +12,14 @@
 namespace bench {
 
 struct figure {
-  /// Seconds a call, or bytes for a case about memory.
+  /// Seconds a call, or for a case about memory, bytes or a multiple of its input.
   double value = 0;
   /// The type and shape computed, as "float32(2, 3)", by which contenders are held to the same work.
   std::string result{};
   /// The least that a call must read and write.
   std::int64_t bytes = 0;
+  /// What else a reader should know, such as an iteration count.
+  std::string detail{};
 };
 
 /// Adds cases to the program. Define one at namespace scope.

@@ -1,0 +1,228 @@
+#include <HYPRE.h>
+#include <HYPRE_parcsr_ls.h>
+#include <mpi.h>
+
+#include <cstdio>
+#include <optional>
+#include <stdexcept>
+
+#include "bench/harness/multigrid_cases.hpp"
+
+// hypre's BoomerAMG under CG or GMRES, with a rank on each core. Its figure is that of the best of several
+// settings, and leaves out the conversion from CSR.
+namespace bench {
+namespace {
+
+struct job {
+  job() {
+    MPI_Init(nullptr, nullptr);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    HYPRE_Init();
+    // One rank reports.
+    if (rank != 0 && std::freopen("/dev/null", "w", stdout) == nullptr) MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+  job(const job&) = delete;
+  job& operator=(const job&) = delete;
+  ~job() {
+    HYPRE_Finalize();
+    MPI_Finalize();
+  }
+
+  int rank = 0;
+  int ranks = 1;
+};
+
+const job& world() {
+  static const job started;
+  return started;
+}
+
+/// The slowest rank's time, so that all ranks decide alike.
+double seconds_on_all(const std::function<void()>& call) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  double seconds = seconds_of(call);
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return seconds;
+}
+
+struct setting {
+  const char* name;
+  void (*apply)(HYPRE_Solver levels);
+};
+
+constexpr int pmis = 8;
+constexpr setting settings[] = {
+    {"defaults", [](HYPRE_Solver) {}},
+    {"aggressive HMIS", [](HYPRE_Solver levels) { HYPRE_BoomerAMGSetAggNumLevels(levels, 1); }},
+    {"aggressive PMIS",
+     [](HYPRE_Solver levels) {
+       HYPRE_BoomerAMGSetCoarsenType(levels, pmis);
+       HYPRE_BoomerAMGSetAggNumLevels(levels, 1);
+     }},
+};
+
+/// The only one that can use the rotations.
+constexpr setting nodal{"nodal with rotations", [](HYPRE_Solver levels) {
+                          HYPRE_BoomerAMGSetNodal(levels, 4);
+                          HYPRE_BoomerAMGSetNodalDiag(levels, 1);
+                          HYPRE_BoomerAMGSetInterpVecVariant(levels, 2);
+                          HYPRE_BoomerAMGSetInterpVecQMax(levels, 4);
+                          HYPRE_BoomerAMGSetCycleRelaxType(levels, 8, 3);
+                        }};
+
+class distributed_system {
+ public:
+  explicit distributed_system(const multigrid_case& shape) : kind_(shape.kind) {
+    const model::problem whole = shape.make(shape.cpu_side);
+    const int block = kind_ == multigrid_kind::with_modes ? 3 : 1;
+    first_ = block * model::first_row(whole.rows / block, world().rank, world().ranks);
+    const int end = block * model::first_row(whole.rows / block, world().rank + 1, world().ranks);
+    const grid_system own = model::assemble(whole, first_, end);
+    std::vector<int> lengths(own.rows);
+    for (int i = 0; i < own.rows; ++i) {
+      rows_.push_back(first_ + i);
+      lengths[i] = own.offsets[i + 1] - own.offsets[i];
+    }
+    HYPRE_IJMatrixCreate(MPI_COMM_WORLD, first_, end - 1, first_, end - 1, &matrix_);
+    HYPRE_IJMatrixSetObjectType(matrix_, HYPRE_PARCSR);
+    HYPRE_IJMatrixSetRowSizes(matrix_, lengths.data());
+    HYPRE_IJMatrixInitialize(matrix_);
+    HYPRE_IJMatrixSetValues(matrix_, own.rows, lengths.data(), rows_.data(), own.columns.data(),
+                            own.values.data());
+    HYPRE_IJMatrixAssemble(matrix_);
+    HYPRE_IJMatrixGetObject(matrix_, reinterpret_cast<void**>(&a_));
+    b_ = vector_of(own.b);
+    x_ = vector_of(own.b);
+    r_ = vector_of(own.b);
+    if (block == 1) return;
+    const std::vector<double> modes = model::rigid_body_modes(shape.cpu_side);
+    for (int mode = 3; mode < 6; ++mode) {
+      std::vector<double> rotation(own.rows);
+      for (int i = 0; i < own.rows; ++i) rotation[i] = modes[6 * rows_[i] + mode];
+      rotations_.push_back(vector_of(rotation));
+    }
+  }
+  distributed_system(const distributed_system&) = delete;
+  distributed_system& operator=(const distributed_system&) = delete;
+  ~distributed_system() {
+    for (HYPRE_IJVector vector : vectors_) HYPRE_IJVectorDestroy(vector);
+    HYPRE_IJMatrixDestroy(matrix_);
+  }
+
+  multigrid_run solve(const setting& chosen) {
+    HYPRE_Solver levels = nullptr;
+    HYPRE_BoomerAMGCreate(&levels);
+    HYPRE_BoomerAMGSetTol(levels, 0);
+    HYPRE_BoomerAMGSetMaxIter(levels, 1);
+    if (!rotations_.empty()) HYPRE_BoomerAMGSetNumFunctions(levels, 3);
+    if (&chosen == &nodal) HYPRE_BoomerAMGSetInterpVectors(levels, 3, rotations_.data());
+    chosen.apply(levels);
+    HYPRE_ParVectorSetConstantValues(x_, 0);
+    multigrid_run run = kind_ == multigrid_kind::unsymmetric ? by_gmres(levels) : by_cg(levels);
+    HYPRE_BoomerAMGDestroy(levels);
+    HYPRE_ClearAllErrors();
+
+    HYPRE_ParVectorCopy(b_, r_);
+    HYPRE_ParCSRMatrixMatvec(-1, a_, x_, 1, r_);
+    run.residual = norm(r_) / norm(b_);
+    run.remark = chosen.name;
+    return run;
+  }
+
+ private:
+  static constexpr int most_iterations = 500;
+
+  static double norm(HYPRE_ParVector v) {
+    double square = 0;
+    HYPRE_ParVectorInnerProd(v, v, &square);
+    return std::sqrt(square);
+  }
+
+  HYPRE_ParVector vector_of(const std::vector<double>& values) {
+    const auto count = static_cast<int>(values.size());
+    HYPRE_IJVector& made = vectors_.emplace_back();
+    HYPRE_IJVectorCreate(MPI_COMM_WORLD, first_, first_ + count - 1, &made);
+    HYPRE_IJVectorSetObjectType(made, HYPRE_PARCSR);
+    HYPRE_IJVectorInitialize(made);
+    HYPRE_IJVectorSetValues(made, count, rows_.data(), values.data());
+    HYPRE_IJVectorAssemble(made);
+    void* object = nullptr;
+    HYPRE_IJVectorGetObject(made, &object);
+    return static_cast<HYPRE_ParVector>(object);
+  }
+
+  multigrid_run timed(HYPRE_Solver solver, HYPRE_PtrToParSolverFcn set_up, HYPRE_PtrToParSolverFcn iterate) {
+    return {seconds_on_all([&] { set_up(solver, a_, b_, x_); }),
+            seconds_on_all([&] { iterate(solver, a_, b_, x_); })};
+  }
+
+  multigrid_run by_cg(HYPRE_Solver levels) {
+    HYPRE_Solver cg = nullptr;
+    HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &cg);
+    HYPRE_ParCSRPCGSetTol(cg, multigrid_rtol);
+    HYPRE_ParCSRPCGSetTwoNorm(cg, 1);
+    HYPRE_ParCSRPCGSetMaxIter(cg, most_iterations);
+    HYPRE_ParCSRPCGSetPrecond(cg, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, levels);
+    multigrid_run run = timed(cg, HYPRE_ParCSRPCGSetup, HYPRE_ParCSRPCGSolve);
+    HYPRE_ParCSRPCGGetNumIterations(cg, &run.iterations);
+    HYPRE_ParCSRPCGDestroy(cg);
+    return run;
+  }
+
+  multigrid_run by_gmres(HYPRE_Solver levels) {
+    HYPRE_Solver gmres = nullptr;
+    HYPRE_ParCSRGMRESCreate(MPI_COMM_WORLD, &gmres);
+    HYPRE_ParCSRGMRESSetTol(gmres, multigrid_rtol);
+    HYPRE_ParCSRGMRESSetKDim(gmres, 30);
+    HYPRE_ParCSRGMRESSetMaxIter(gmres, most_iterations);
+    HYPRE_ParCSRGMRESSetPrecond(gmres, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, levels);
+    multigrid_run run = timed(gmres, HYPRE_ParCSRGMRESSetup, HYPRE_ParCSRGMRESSolve);
+    HYPRE_ParCSRGMRESGetNumIterations(gmres, &run.iterations);
+    HYPRE_ParCSRGMRESDestroy(gmres);
+    return run;
+  }
+
+  multigrid_kind kind_;
+  int first_ = 0;
+  std::vector<int> rows_;
+  HYPRE_IJMatrix matrix_ = nullptr;
+  std::vector<HYPRE_IJVector> vectors_;
+  HYPRE_ParCSRMatrix a_ = nullptr;
+  HYPRE_ParVector b_ = nullptr;
+  HYPRE_ParVector x_ = nullptr;
+  HYPRE_ParVector r_ = nullptr;
+  std::vector<HYPRE_ParVector> rotations_;
+};
+
+/// One run of each setting chooses among them, and warms up.
+figure time_solve(const multigrid_case& shape) {
+  distributed_system problem(shape);
+  const setting* best = nullptr;
+  double least = 0;
+  std::string others;
+  const auto attempt = [&](const setting& next) {
+    const multigrid_run run = problem.solve(next);
+    others += fmt::format("{}{} {}", others.empty() ? "" : ", ", next.name,
+                          run.converged() ? std::to_string(run.iterations) : "failed");
+    if (!run.converged() || (best != nullptr && run.seconds() >= least)) return;
+    best = &next;
+    least = run.seconds();
+  };
+  for (const setting& next : settings) attempt(next);
+  if (shape.kind == multigrid_kind::with_modes) attempt(nodal);
+  if (best == nullptr) throw std::runtime_error("no setting converged");
+  figure time = median_run([&] { return problem.solve(*best); });
+  time.detail += fmt::format(" (iterations: {})", others);
+  return time;
+}
+
+const all_multigrid_cases registered(time_solve);
+
+}  // namespace
+
+std::map<std::string, std::string> about() {
+  return {{"version", HYPRE_RELEASE_VERSION}, {"ranks", std::to_string(world().ranks)}};
+}
+
+}  // namespace bench
