@@ -75,19 +75,26 @@ array run::precondition(const array& x) const {
 array run::multiply(const array& x) const { return packed(equations.a.apply(x), equations.type); }
 
 product_with_inner run::multiply(const array& x, const array& w) const {
-  return with_value(equations.type, [&]<class X>(X) -> product_with_inner {
-    using W = krylov::wide<X>;
-    step call("product and inner product", where());
-    if (equations.plan != nullptr) {
-      const array y = blank();
-      return {y, sparse::multiply_rows<X>(call, *equations.plan, call.read<X>(x),
-                                          krylov::product_and_inner<X>{call.read<X>(w), call.write<X>(y)})};
-    }
+  if (equations.plan == nullptr) {
     const array y = multiply(x);
-    const array inner = empty({}, element_type<W>, where());
-    sweep(call, krylov::inner_product<X>{{}, call.read<X>(w), call.read<X>(y), call.write<W>(inner)});
-    return {y, inner};
+    return {y, inner(w, y)};
+  }
+  const array y = blank();
+  step call("product and inner product", where());
+  return {y, with_value(equations.type, [&]<class X>(X) {
+            return sparse::multiply_rows<X>(call, *equations.plan, call.read<X>(x),
+                                            krylov::product_and_inner<X>{call.read<X>(w), call.write<X>(y)});
+          })};
+}
+
+array run::inner(const array& a, const array& b) const {
+  array result = empty({}, direct::double_type(equations.type), where());
+  step call("inner product", where());
+  with_value(equations.type, [&]<class X>(X) {
+    sweep(call, krylov::inner_product<X>{
+                    {}, call.read<X>(a), call.read<X>(b), call.write<krylov::wide<X>>(result)});
   });
+  return result;
 }
 
 void run::subtract(const array& out, const array* base, std::span<const array> vectors, const void* factors,
@@ -98,7 +105,7 @@ void run::subtract(const array& out, const array* base, std::span<const array> v
       step call("subtract vectors", where());
       sweep(call, krylov::subtract_group<X>{{},
                                             from == nullptr ? nullptr : call.read<X>(*from),
-                                            read_group<X>(call, vectors.subspan(first)),
+                                            {read_group<X>(call, vectors.subspan(first))},
                                             static_cast<const krylov::wide<X>*>(factors) + first,
                                             call.write<X>(out),
                                             squared_norm});

@@ -77,6 +77,8 @@ class run {
   array multiply(const array& x) const;
   /// a x, and the inner product of w with that.
   product_with_inner multiply(const array& x, const array& w) const;
+  /// a* b, of rank 0, in double precision.
+  array inner(const array& a, const array& b) const;
 
   /// See kernel/pass.hpp.
   template <class Pass>

@@ -99,10 +99,7 @@ struct cg_descend : plain_pass {
   INGOT_FN W rho(const control& run) const {
     return is_plain && run.iteration == 0 ? as<W>(run.first_residual * run.first_residual) : scalars->rho;
   }
-  INGOT_FN void begin(const control& run) {
-    alpha = as<X>(rho(run) / *curvature);
-    if (!finite(alpha)) alpha = X{};
-  }
+  INGOT_FN void begin(const control& run) { alpha = quotient_or_zero<X>(rho(run), *curvature); }
   INGOT_FN pack<X, 2> fetch(i64 i) const { return {load<X>(r + i), load<X>(q + i)}; }
   INGOT_FN void update(i64 i, pack<X, 2> in, sums& total) const {
     const X left = in.at[0] - alpha * in.at[1];

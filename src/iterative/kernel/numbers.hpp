@@ -15,9 +15,6 @@ using single = choose<is_complex<X>, c64, f32>;
 template <class X>
 using real_part = decltype(op::real(X()));
 
-template <class X>
-inline constexpr f64 epsilon = same<X, single<X>> ? 0x1p-23 : 0x1p-52;
-
 template <class T>
 INGOT_FN complex<T> operator+(complex<T> a, complex<T> b) {
   return op::add(a, b);
@@ -70,6 +67,13 @@ INGOT_FN f64 square(X a) {
 template <class W>
 INGOT_FN bool finite(W a) {
   return is_finite(op::abs(a));
+}
+
+/// A step that cannot be taken leaves the vectors as they are, so that no preconditioner is given a NaN.
+template <class X, class W>
+INGOT_FN X quotient_or_zero(W above, W below) {
+  const X quotient = as<X>(above / below);
+  return finite(quotient) ? quotient : X{};
 }
 
 template <class T>

@@ -38,6 +38,24 @@ struct vector_group {
   }
 };
 
+/// A sum of multiples of those vectors.
+template <class X>
+struct combination {
+  vector_group<X> vectors;
+  pack<X, group_size> factors{};
+
+  INGOT_FN void begin(const wide<X>* stored) {
+    INGOT_UNROLL
+    for (int j = 0; j < group_size; ++j) factors.at[j] = j < vectors.count ? as<X>(stored[j]) : X{};
+  }
+  INGOT_FN X of(const pack<X, group_size>& values) const {
+    X sum = factors.at[0] * values.at[0];
+    INGOT_UNROLL
+    for (int j = 1; j < group_size; ++j) add_to(sum, factors.at[j] * values.at[j]);
+    return sum;
+  }
+};
+
 /// out = base - the sum of factors[j] vectors[j], and *squared_norm = |out|^2. A null base is zero.
 template <class X>
 struct subtract_group : plain_pass {
@@ -45,28 +63,22 @@ struct subtract_group : plain_pass {
   static constexpr int batch = 1;
   using sums = f64;
   const X* base;
-  vector_group<X> vectors;
+  combination<X> terms;
   const wide<X>* factors;
   X* out;
   f64* squared_norm;
-  pack<X, group_size> own{};
 
   struct fetched {
     X base;
     pack<X, group_size> terms;
   };
 
-  INGOT_FN void begin(const control& /*run*/) {
-    INGOT_UNROLL
-    for (int j = 0; j < group_size; ++j) own.at[j] = j < vectors.count ? as<X>(factors[j]) : X{};
-  }
+  INGOT_FN void begin(const control& /*run*/) { terms.begin(factors); }
   INGOT_FN fetched fetch(i64 i) const {
-    return {base == nullptr ? X{} : load<X>(base + i), vectors.fetch(i)};
+    return {base == nullptr ? X{} : load<X>(base + i), terms.vectors.fetch(i)};
   }
   INGOT_FN void update(i64 i, const fetched& in, sums& total) const {
-    X left = in.base;
-    INGOT_UNROLL
-    for (int j = 0; j < group_size; ++j) left = left - own.at[j] * in.terms.at[j];
+    const X left = in.base - terms.of(in.terms);
     store(out + i, left);
     total += square(left);
   }
