@@ -15,8 +15,10 @@ array hierarchy::apply(const array& x) const {
     const array narrow = sparse::stored_as(scaled(b), report_.type);
     return levels_.empty() ? correction(0, narrow, cycle_) : cycle(0, narrow, {}, cycle_);
   };
-  if (is_complex(x.dtype()) == is_complex(type)) return scaled(solve(x).astype(x.dtype()));
-  return scaled((solve(real(x)) + solve(imag(x)) * std::complex<float>(0, 1)).astype(x.dtype()));
+  const bool in_parts = is_complex(x.dtype()) != is_complex(type);
+  const array solved = in_parts ? solve(real(x)) + solve(imag(x)) * std::complex<float>(0, 1) : solve(x);
+  const array wide = scaled(solved.astype(x.dtype()));
+  return factor_ == 1 ? wide : wide * factor_;
 }
 
 bool hierarchy::keeps_symmetry() const {

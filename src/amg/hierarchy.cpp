@@ -81,18 +81,19 @@ hierarchy::hierarchy(const csr& a, const amg_options& options, const hierarchy* 
   const array diagonal = ingot::sparse::diagonal(sparse::matrix_of(a));
   const auto [least, most] = checked_range(diagonal);
   csr scaled{a.places, a.values};
+  if (std::abs(std::ilogb(most)) > 20) {
+    factor_ = std::ldexp(1.0, -std::ilogb(most));
+    scaled.values = eval(a.values * factor_);
+  }
   if (options.diagonal_scaling) {
-    scale_ = eval(1 / sqrt(abs(diagonal)));
-    scaled.values = scale(sparse::matrix_of(a), {scale_, scale_}).values();
-  } else if (std::abs(std::ilogb(most)) > 20) {
-    scale_ = asarray(std::ldexp(1.0, -std::ilogb(most) / 2), real_type(type), where);
-    scaled.values = eval(a.values * *scale_ * *scale_);
+    scale_ = eval(1 / sqrt(abs(diagonal) * factor_));
+    scaled = sparse::csr_of(scale(sparse::matrix_of(scaled), {scale_, scale_}));
   }
 
   const dtype single = direct::single_type(type);
   const bool is_forced = options.single_precision.has_value();
-  const bool is_narrow =
-      earlier != nullptr ? earlier->report_.type == single : options.diagonal_scaling || least > 1e-12 * most;
+  const bool is_narrow = earlier != nullptr ? earlier->report_.type == single
+                                            : least > (options.diagonal_scaling ? 1e-24 : 1e-12) * most;
   const bool tries_single = type != single && options.single_precision.value_or(is_narrow);
   if (!tries_single || !build({a.places, sparse::stored_as(scaled.values, single)}, earlier, !is_forced)) {
     build(scaled, tries_single ? nullptr : earlier, false);

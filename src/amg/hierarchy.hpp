@@ -55,7 +55,8 @@ class hierarchy final : public iterative::linear_map {
   std::shared_ptr<const sparse::pattern> places_;
   bool is_hermitian_;
   ingot::sparse::cycle cycle_;
-  /// The levels are those of s a s, for this vector or number.
+  /// The levels are those of `factor_` s a s, where s is `scale_`.
+  double factor_ = 1;
   std::optional<array> scale_;
   std::vector<level> levels_;
   /// Absent if the last level needs no correction.
