@@ -148,6 +148,8 @@ TARGETS = [
            limit=0.25 * MS),
     Target("S2", "7-point Poisson 200^3 squared, float64 (CPU: 100^3)", peers=("CuPy",), cpu_peers=("NumPy",),
            limit=8 * MS),
+    Target("S3", "Plain CG to 1e-8, Poisson 200^3 (CPU: 100^3)", peers=("CuPy",), cpu_peers=("NumPy",),
+           limit=295 * MS),
     Target("C3.eigh", "eigh of order 2048, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     Target("C3.svd", "SVD of order 1024, float64", "cpu", ("LAPACK",), margins={"LAPACK": 0.95}),
     Target("S4.3d", "Direct solve, Poisson 80^3", peers=CUDSS, margins={"cuDSS": 2.0}, gpu_only=True),
@@ -437,6 +439,19 @@ EXTRAS = [
             "ap3": "Multigrid level 3: A P",
             "rap3": "Multigrid level 3: R (A P)",
         }.items()
+    ),
+    *(
+        Target(f"shapes.krylov.{name}", work, "any", peers, cpu_peers=cpu_peers)
+        for name, work, peers, cpu_peers in (
+            ("small", "CG, Poisson 16^3", ("CuPy",), ("NumPy",)),
+            ("float32", "CG to 1e-2, Poisson 128^3, float32", ("CuPy",), ("NumPy",)),
+            ("complex128", "CG, Poisson 128^3, complex128", ("CuPy",), ("NumPy",)),
+            ("jacobi", "CG with Jacobi, Poisson 128^3", ("CuPy",), ("NumPy",)),
+            ("minres", "MINRES, Poisson 128^3", (), ()),
+            ("gmres", "GMRES(30), convection and diffusion 100^3", ("CuPy",), ("NumPy",)),
+            ("bicgstab", "BiCGStab, convection and diffusion 100^3", (), ("NumPy",)),
+            ("idr", "IDR(4), convection and diffusion 100^3", (), ()),
+        )
     ),
     shape("upload.pageable", "64 MiB to the GPU", gpu_only=True),
     shape("upload.pinned", "64 MiB to the GPU, pinned", gpu_only=True),

@@ -80,6 +80,7 @@ class induced_reduction final : public short_recurrence<X> {
                                          scalars(),
                                          length,
                                          next_column,
+                                         shadows_,
                                          static_cast<int>(g_.size()),
                                          call.read<X>(u),
                                          call.read<X>(g),

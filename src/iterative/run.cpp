@@ -14,20 +14,12 @@ namespace {
 
 using sparse::with_value;
 
-/// Enough to fill the memory's queues, and few enough that all run at once.
-constexpr int blocks_for_a_multiprocessor = 4;
-
 struct run_state {
   krylov::progress progress;
   /// One that never stops.
   krylov::progress epilogue;
   kernel::u32 ended;
 };
-
-std::int64_t summing_tasks(std::int64_t tiles, device where) {
-  if (!where.is_gpu()) return tiles;
-  return std::min(tiles, std::int64_t{blocks_for_a_multiprocessor} * multiprocessors(where));
-}
 
 /// The GPU writes it straight into the host's memory, so that no copy comes between its kernels.
 array make_log(device where) {
@@ -44,9 +36,12 @@ scalar_store::scalar_store(std::int64_t bytes, device where)
 run::run(const system& equations, double first_residual, double target, int patience)
     : equations(equations),
       tiles_(divide_up(equations.a.rows, krylov::tile_length)),
-      summing_tasks_(summing_tasks(tiles_, where())),
+      processors_(where().is_gpu() ? multiprocessors(where()) : 0),
       state_(sizeof(run_state), where()),
-      partials_(empty({summing_tasks_, krylov::most_sums}, float64, where())),
+      partials_(
+          empty({where().is_gpu() ? std::min(tiles_, krylov::most_resident_blocks * processors_) : tiles_,
+                 krylov::most_sums},
+                float64, where())),
       log_(make_log(where())),
       first_partial_(address_for_write(partials_, current_queue(where()))),
       entries_(static_cast<krylov::log_entry*>(address_for_write(log_, current_queue(where())))),

@@ -87,7 +87,8 @@ class run {
     const body work{pass, control_, equations.a.rows, static_cast<typename body::numbers*>(first_partial_),
                     ended_};
     if (call.on_gpu()) {
-      const std::int64_t blocks = body::has_sums ? summing_tasks_ : std::min(tiles_, most_blocks);
+      const std::int64_t blocks =
+          std::min(tiles_, body::has_sums ? Pass::resident_blocks * processors_ : most_blocks);
       call.for_each_on_gpu(blocks * kernel::loop<body>::threads, work);
     } else if (!control_.stopped()) {
       call.for_each(tiles_, work, tile_grain);
@@ -107,7 +108,7 @@ class run {
   static constexpr std::int64_t tile_grain = 8;
 
   std::int64_t tiles_;
-  std::int64_t summing_tasks_;
+  std::int64_t processors_;
   scalar_store state_;
   array partials_;
   array log_;

@@ -71,6 +71,7 @@ struct bicgstab_half_step : plain_pass {
 template <class X>
 struct bicgstab_full_step : plain_pass {
   static constexpr const char* source = "iterative/kernel/bicgstab.hpp";
+  static constexpr int resident_blocks = 3;
   static constexpr int batch = 2;
   using W = wide<X>;
   bicgstab_scalars<W>* s;

@@ -27,6 +27,7 @@ struct arnoldi {
 template <class X>
 struct gmres_project : plain_pass {
   static constexpr const char* source = "iterative/kernel/gmres.hpp";
+  static constexpr int resident_blocks = 3;
   static constexpr int batch = 1;
   using W = wide<X>;
   arnoldi<W> small;

@@ -10,14 +10,16 @@ template <class W>
 struct shadow_sums {
   W at[group_size];
 
+  /// It may add to more than the first `count`.
   template <class X>
-  INGOT_FN void add(i64 i, X value) {
+  INGOT_FN void add(i64 i, X value, int count) {
     u64 bits = static_cast<u64>(i + 1) * 0x9e3779b97f4a7c15UL;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9UL;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebUL;
     bits ^= bits >> 31;
     INGOT_UNROLL
     for (int j = 0; j < group_size; ++j) {
+      if (j == group_size / 2 && count <= j) break;
       // 256 and the byte, as the leading bits of a fraction, cost less than a conversion.
       const f64 shadow = bit_cast<f64>(0x4070000000000000UL | (bits >> 8 * j & 255) << 44) - 383.5;
       add_to(at[j], shadow * as<W>(value));
@@ -87,7 +89,7 @@ struct idr_project : plain_pass {
   const X* g;
 
   INGOT_FN X fetch(i64 i) const { return load<X>(g + i); }
-  INGOT_FN void update(i64 i, X in, sums& total) const { total.add(i, in); }
+  INGOT_FN void update(i64 i, X in, sums& total) const { total.add(i, in, shadows); }
   INGOT_FN void conclude(const control& run, const sums& total) const {
     s->substitute(0, column, total.at, s->alpha);
     for (int row = column; row < shadows; ++row) {
@@ -108,7 +110,7 @@ struct idr_start : plain_pass {
   const X* r;
 
   INGOT_FN X fetch(i64 i) const { return load<X>(r + i); }
-  INGOT_FN void update(i64 i, X in, sums& total) const { total.add(i, in); }
+  INGOT_FN void update(i64 i, X in, sums& total) const { total.add(i, in, group_size); }
   INGOT_FN void conclude(const control& /*run*/, const sums& total) const {
     for (int j = 0; j < group_size; ++j) s->f[j] = total.at[j];
   }
@@ -123,6 +125,7 @@ struct idr_step : plain_pass {
   idr_scalars<W>* s;
   const W* length;
   int next_column;
+  int shadows;
   /// Up to which column m is known.
   int columns;
   const X* u;
@@ -147,7 +150,7 @@ struct idr_step : plain_pass {
     const X left = in.at[2] - own_length * in.at[3];
     store(x.to + i, in.at[0] + own_length * in.at[1]);
     store(r + i, left);
-    total.f.add(i, left);
+    total.f.add(i, left, shadows);
     total.rr += square(left);
   }
   INGOT_FN void conclude(const control& run, const sums& total) const {

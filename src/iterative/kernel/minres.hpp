@@ -109,6 +109,7 @@ struct minres_rotate {
 template <class X>
 struct minres_step : plain_pass {
   static constexpr const char* source = "iterative/kernel/minres.hpp";
+  static constexpr int resident_blocks = 3;
   static constexpr int batch = 2;
   using R = real_part<X>;
   using sums = f64;

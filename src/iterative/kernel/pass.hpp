@@ -21,6 +21,7 @@ struct no_sums {};
 inline constexpr int most_sums = 32;
 /// The elements that a block of the GPU, or a task of the CPU, takes at a time.
 inline constexpr int tile_length = 1024;
+inline constexpr int most_resident_blocks = 4;
 
 /// What a pass need not say for itself.
 struct plain_pass {
@@ -28,6 +29,8 @@ struct plain_pass {
   static constexpr int batch = 4;
   /// Whether the GPU starts at the end, which the pass before has left in the cache.
   static constexpr bool backward = false;
+  /// With sums: the blocks for each multiprocessor, which should have registers for all of them at once.
+  static constexpr int resident_blocks = most_resident_blocks;
   using sums = no_sums;
 
   INGOT_FN void begin(const control& /*run*/) {}
