@@ -4,8 +4,8 @@ target_include_directories(ingot_pricing INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ingot_pricing INTERFACE ingot)
 
 # `info` and `demo`, apart from their arguments, so that tests can call them.
-add_library(ingot_cli STATIC demo.cpp info.cpp report.cpp steps/options.cpp steps/products.cpp steps/quantiles.cpp
-  steps/solvers.cpp)
+add_library(ingot_cli STATIC demo.cpp info.cpp report.cpp steps/options.cpp steps/pressure.cpp
+  steps/products.cpp steps/quantiles.cpp steps/solvers.cpp)
 target_link_libraries(ingot_cli PUBLIC ingot_pricing ingot_settings)
 
 find_package(CLI11 REQUIRED)

@@ -43,7 +43,8 @@ void report::time(std::int64_t count, std::string_view items, const std::functio
       (after.bytes_read - before.bytes_read + after.bytes_written - before.bytes_written) / timed_runs;
   out_ << fmt::format("  time    {:.3f} ms in {} {} (first run {:.1f} ms)\n", median * 1e3, launches,
                       launches == 1 ? "launch" : "launches", first * 1e3);
-  out_ << fmt::format("  rate    {:.0f} million {}/s", static_cast<double>(count) / median / 1e6, items);
+  const double millions = static_cast<double>(count) / median / 1e6;
+  out_ << fmt::format("  rate    {:.{}f} million {}/s", millions, millions < 10 ? 2 : 0, items);
   // Work that makes its own input, such as random draws, has no bandwidth to speak of.
   if (bytes >= count) out_ << fmt::format(", {:.1f} GB/s", static_cast<double>(bytes) / median / 1e9);
   out_ << std::endl;

@@ -33,6 +33,8 @@ json result_json(const solve_request& request, const solve_outcome& outcome, con
           {"method", to_string(report.method)},
           {"device", to_string(report.device)},
           {"library", report.library},
+          {"scheme", report.scheme.empty() ? json() : json(report.scheme)},
+          {"iterations", report.iterations},
           {"ordering", to_string(report.ordering)},
           {"fill", report.fill},
           {"rank", or_null(report.rank)},

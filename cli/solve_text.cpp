@@ -12,10 +12,20 @@ std::string duration(double seconds) {
 }
 
 std::string describe_method(const sparse::solve_report& report) {
+  if (!report.scheme.empty()) {
+    return fmt::format("{} on {}: {} iterations of {}", to_string(report.method), report.device,
+                       report.iterations, report.scheme);
+  }
   std::string text = fmt::format("{} by {} on {}, {} ordering, fill {:.1f}", to_string(report.method),
                                  report.library, report.device, to_string(report.ordering), report.fill);
   if (report.rank) text += fmt::format(", rank {}", *report.rank);
   return text;
+}
+
+std::string describe_preparation(const sparse::solve_report& report) {
+  if (!report.scheme.empty()) return "set up " + duration(report.factor_seconds);
+  return fmt::format("analyse {}, factor {}", duration(report.analysis_seconds),
+                     duration(report.factor_seconds));
 }
 
 }  // namespace
@@ -34,9 +44,9 @@ void print_text(const solve_request& request, const solve_outcome& outcome, std:
   line("b", request.rhs_path.value_or("A times ones"));
   line("method", describe_method(report));
   for (const std::string& note : report.notes) line("note", note);
-  line("time", fmt::format("{}: read {}, analyse {}, factor {}, solve {}{}", duration(outcome.total_seconds),
-                           duration(outcome.read_seconds), duration(report.analysis_seconds),
-                           duration(report.factor_seconds), duration(report.solve_seconds),
+  line("time", fmt::format("{}: read {}, {}, solve {}{}", duration(outcome.total_seconds),
+                           duration(outcome.read_seconds), describe_preparation(report),
+                           duration(report.solve_seconds),
                            outcome.write_seconds > 0 ? ", write " + duration(outcome.write_seconds) : ""));
   line("residual",
        fmt::format("|b - A x| / |b| = {:.2e}, |b - A x| = {:.2e}", residual.relative, residual.absolute));

@@ -15,12 +15,11 @@ void price_options(report& out);
 void find_quantiles(report& out);
 void multiply_matrices(report& out);
 void solve_systems(report& out);
+void project_flow(report& out);
 
 inline constexpr step demo_steps[] = {
-    {"options", price_options},
-    {"quantiles", find_quantiles},
-    {"products", multiply_matrices},
-    {"solvers", solve_systems},
+    {"options", price_options}, {"quantiles", find_quantiles}, {"products", multiply_matrices},
+    {"solvers", solve_systems}, {"pressure", project_flow},
 };
 
 }  // namespace ingot::cli

@@ -4,58 +4,15 @@
 #include <cmath>
 
 #include "core/fail.hpp"
-#include "ingot/creation.hpp"
-#include "ingot/linalg/spectral.hpp"
-#include "ingot/manipulation.hpp"
+#include "direct/sides.hpp"
 #include "ingot/math.hpp"
 #include "ingot/reduction.hpp"
-#include "ingot/views.hpp"
 
 namespace ingot::detail::direct {
 namespace {
 
 using ingot::sparse::solution;
 using ingot::sparse::solve_report;
-
-/// A vector or the columns of a matrix, as rows.
-array as_rows(const array& b) { return b.ndim() == 1 ? expand_dims(b, 0) : transpose(b); }
-
-void require_columns(std::string_view operation, std::string_view name, const array& b, std::int64_t length,
-                     const csr& a) {
-  if (b.ndim() < 1 || b.ndim() > 2 || b.shape(0) != length) {
-    fail<shape_error>(operation, "{} of shape {} does not fit a {} x {} matrix", name, b.shape(), a.rows(),
-                      a.cols());
-  }
-  require_same_device(operation, a.where(), b.device());
-}
-
-/// The most entries in a row for QR, when it is asked for and when it is the last resort.
-constexpr std::int64_t longest_for_least_squares = 20'000;
-constexpr std::int64_t longest_for_last_resort = 5'000;
-
-/// Describes a row of more than `longest` entries, if the dense triangle that it puts in R dwarfs the matrix.
-std::optional<std::string> dense_row(const csr& tall, std::int64_t longest, std::string_view name = "row") {
-  if (tall.cols() <= longest) return std::nullopt;
-  const array lengths = tall.offsets()(slice(1, none)) - tall.offsets()(slice(0, -1));
-  const auto length = max(lengths).item<std::int64_t>();
-  if (length <= longest || length * length / 2 <= 100 * tall.entries()) return std::nullopt;
-  return fmt::format("{} {} has {} entries, past the limit of {} for a dense one", name,
-                     argmax(lengths).item<std::int64_t>(), length, longest);
-}
-
-/// `parts` is 2 if each right side was solved as its real part and, after all those, its imaginary part.
-void add_errors(solve_report& report, const refined& answer, std::size_t parts) {
-  report.refinement_steps = answer.steps;
-  report.backward_error = answer.left.worst(&side_errors::normwise);
-  report.componentwise_error = answer.left.worst(&side_errors::componentwise);
-  const auto& sides = answer.left.sides;
-  const std::size_t count = sides.size() / parts;
-  for (std::size_t side = 0; side < count; ++side) {
-    const side_errors& other = sides[side + (parts - 1) * count];
-    report.backward_errors.push_back(std::max(sides[side].normwise, other.normwise));
-    report.componentwise_errors.push_back(std::max(sides[side].componentwise, other.componentwise));
-  }
-}
 
 }  // namespace
 
@@ -68,14 +25,8 @@ ladder::ladder(std::string_view operation, std::shared_ptr<plan> shared, csr a)
   const turn mine(*this);
   const solve_options& options = shared_->options();
   rungs_ = rungs_for(operation_, a_, options, history_.notes);
-  if (options.null_space) prepare_null_space();
-  if (wants_least_squares(a_, options)) {
-    adjoint_ = sparse::conjugated(sparse::transposed(a_));
-    const bool is_wide = a_.rows() < a_.cols();
-    if (const auto row =
-            dense_row(is_wide ? *adjoint_ : a_, longest_for_least_squares, is_wide ? "column" : "row"))
-      fail<size_error>(operation_, "qr cannot factor the {} x {} matrix: {}", a_.rows(), a_.cols(), *row);
-  }
+  null_basis_ = null_basis_of(operation_, a_, options);
+  if (wants_least_squares(a_, options)) adjoint_ = sparse::conjugated(sparse::transposed(a_));
   // If Cholesky's method failed for another matrix it is likely to again, and to try would cost two analyses.
   if (shared_->has_met_indefinite && options.method == ingot::sparse::method::automatic &&
       !options.deterministic)
@@ -83,23 +34,6 @@ ladder::ladder(std::string_view operation, std::shared_ptr<plan> shared, csr a)
 }
 
 ladder::~ladder() { release(); }
-
-void ladder::prepare_null_space() {
-  const array& given = *shared_->options().null_space;
-  require_columns(operation_, "a null space", given, a_.cols(), a_);
-  if (is_complex(given.dtype()) && !is_complex(a_.type()))
-    fail<type_error>(operation_, "the null space of a real matrix must be real");
-  if (given.size() == 0) return;
-  const array vectors = stored_as(as_rows(given), a_.type(), a_.where());
-  const array nothing = zeros({vectors.shape(0), a_.rows()}, a_.type(), a_.where());
-  const double error = residual_of(a_, vectors, nothing).worst(&side_errors::normwise);
-  if (error > std::sqrt(epsilon_of(a_.type())))
-    fail<value_error>(operation_, "the matrix does not map the null space to zero, but to {:.1e} of it",
-                      error);
-  const auto [u, s, vh] = linalg::svd(transpose(vectors), {.full_matrices = false});
-  const auto rank = count_nonzero(s > s(0) * std::sqrt(epsilon_of(a_.type()))).item<std::int64_t>();
-  null_basis_ = u(slice(), slice(0, rank)).copy();
-}
 
 void ladder::analyze() {
   const turn mine(*this);
@@ -213,12 +147,16 @@ refined ladder::climb(const array& b) {
   const bool may_scale = !adjoint_ && shared_->options().scale != false;
   const std::optional<scaling> scale = may_scale ? equilibrate(a_, false) : std::nullopt;
   const refinement_problem problem{
-      operation_, a_, *shared_, adjoint_ ? &*adjoint_ : nullptr, scale ? &scale->cols : nullptr, null_basis_};
+      operation_, a_, shared_->options(), adjoint_ ? &*adjoint_ : nullptr, scale ? &scale->cols : nullptr,
+      null_basis_};
   // The least error of an x that was wrong in no other way.
   double nearest = std::numeric_limits<double>::infinity();
   while (stand()) {
     shared_->announce("solve");
-    refined answer = solve_and_refine(problem, *factors_, b);
+    const inverse with{.solve = [&](const array& rows, double) { return factors_->solve(rows); },
+                       .rank = factors_->facts().rank,
+                       .is_faithful = factors_->is_faithful()};
+    refined answer = solve_and_refine(problem, with, b);
     if (answer.verdict == verdict::accepted) return answer;
     drop_costly_qr();
     const bool is_last = present_ + 1 == rungs_.size();
@@ -267,29 +205,22 @@ void ladder::fail_as_singular(std::string_view sign) const {
 
 solution ladder::solve(const array& b) {
   const turn mine(*this);
-  require_columns(operation_, "a right side", b, a_.rows(), a_);
-  const dtype type = sparse::value_type_for(result_type(a_.type(), b.dtype()));
-  if (real_type(type) != real_type(a_.type())) {
+  if (working_type(operation_, a_, b) != a_.type()) {
     if (!wider_) wider_.reset(new ladder(operation_, shared_, sparse::converted(a_, double_type(a_.type()))));
     return wider_->solve(b);
   }
 
   const stopwatch clock;
   const double spent_before = history_.analysis_seconds + history_.factor_seconds;
-  const bool in_parts = type != a_.type();
-  array rows = as_rows(b);
-  const std::int64_t count = rows.shape(0);
-  if (in_parts) rows = concat({real(rows), imag(rows)});
-  const refined answer = solve_rows(stored_as(rows, a_.type(), a_.where()));
-  array x = answer.x;
-  if (in_parts) x = x(slice(0, count)) + x(slice(count, 2 * count)) * std::complex<double>(0, 1);
-  x = stored_as(b.ndim() == 1 ? squeeze(x, 0) : transpose(x), type, a_.where());
+  const right_sides sides(a_, b);
+  const refined answer = solve_rows(sides.rows());
+  const array x = sides.solution(answer);
   const double seconds =
       clock.seconds() - (history_.analysis_seconds + history_.factor_seconds - spent_before);
 
   solution result{x, report()};
   result.report.solve_seconds = seconds;
-  add_errors(result.report, answer, in_parts ? 2 : 1);
+  sides.add_errors(result.report, answer);
   return result;
 }
 

@@ -40,7 +40,6 @@ class ladder {
 
   ladder(std::string_view operation, std::shared_ptr<plan> shared, csr a);
 
-  void prepare_null_space();
   /// Factors on the present rung or a later one. False if none is left.
   bool stand();
   void drop_cholesky();

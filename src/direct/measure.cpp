@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/fail.hpp"
 #include "direct/kernel/rows.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/eval.hpp"
@@ -141,6 +142,11 @@ side_errors errors_from(const double* most) {
 
 matrix_traits traits_of(const csr& a) {
   return *a.derived->get<matrix_traits>([&] { return survey(a); });
+}
+
+void require_finite(std::string_view operation, const csr& a) {
+  if (!traits_of(a).finite)
+    fail<value_error>(operation, "the {} x {} matrix holds an infinity or a NaN", a.rows(), a.cols());
 }
 
 std::optional<scaling> equilibrate(const csr& a, bool force) {

@@ -52,6 +52,9 @@ struct matrix_traits {
 /// Worked out once for each matrix.
 INGOT_API matrix_traits traits_of(const csr& a);
 
+/// Throws value_error if a holds an infinity or a NaN.
+void require_finite(std::string_view operation, const csr& a);
+
 /// Factors, all powers of 2, for the rows and the columns.
 struct scaling {
   array rows;

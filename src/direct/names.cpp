@@ -10,7 +10,8 @@ namespace ingot::sparse {
 namespace {
 
 // In the order of `method`.
-constexpr std::array names = {"automatic", "lu", "cholesky", "ldl", "qr"};
+constexpr std::array names = {"automatic", "lu",     "cholesky", "ldl",      "qr", "amg",
+                              "cg",        "minres", "gmres",    "bicgstab", "idr"};
 
 }  // namespace
 

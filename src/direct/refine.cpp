@@ -28,16 +28,16 @@ double normwise_error(const residual& left) {
 
 class refiner {
  public:
-  refiner(const refinement_problem& problem, const factors& with, const array& b)
+  refiner(const refinement_problem& problem, const inverse& with, const array& b)
       : problem_(problem),
-        options_(problem.shared.options()),
+        options_(problem.options),
         with_(with),
         b_(b),
         epsilon_(epsilon_of(b.dtype())),
         tolerance_(tolerance_for(b.dtype(), options_)) {}
 
   refined run() && {
-    best_.x = solve(b_);
+    best_.x = solve(b_, tolerance_);
     best_.left = measure(best_.x);
     for (std::size_t side = 0; side < best_.left.sides.size(); ++side) {
       if (!best_.left.sides[side].finite_side)
@@ -55,8 +55,8 @@ class refiner {
   }
 
  private:
-  array solve(const array& b) const {
-    array x = with_.solve(b);
+  array solve(const array& b, double reduction = 1e-4) const {
+    array x = with_.solve(b, reduction);
     if (const auto& basis = problem_.null_basis)
       x = eval(x - matmul(matmul(x, conj(*basis)), transpose(*basis)));
     return x;
@@ -66,14 +66,14 @@ class refiner {
 
   residual measure(const array& x, residual_precision precision) const {
     // With full row rank there is an exact solution, and the plain errors say more.
-    const bool is_exact = with_.facts().rank == problem_.a.rows();
+    const bool is_exact = with_.rank == problem_.a.rows();
     return residual_of(problem_.a, x, b_,
                        {precision, is_exact ? nullptr : problem_.adjoint, problem_.col_scale});
   }
 
   /// Adds the correction unless it does harm. Returns whether it halved an error.
   bool correct(const array& change) {
-    if (best_.steps == 0) problem_.shared.announce("refine");
+    if (best_.steps == 0 && options_.progress) options_.progress("refine");
     const array x = eval(best_.x + change);
     residual left = measure(x);
     const double before = normwise_error(best_.left);
@@ -87,10 +87,14 @@ class refiner {
 
   void refine_backward_error() {
     // Rough factors are refined until they have done as well as sound ones would.
-    const double goal = options_.rtol ? tolerance_ : 4 * epsilon_;
+    const double goal = options_.rtol || with_.iterates ? tolerance_ : 4 * epsilon_;
     while (best_.steps < options_.refinement.steps &&
            best_.left.worst(&side_errors::componentwise) > (best_.steps == 0 ? tolerance_ : goal)) {
-      if (!correct(solve(best_.left.values))) return;
+      // Where x is tiny, the componentwise error may be beyond any reduction of the residual's norm.
+      const double error =
+          std::min(best_.left.worst(&side_errors::componentwise), 100 * normwise_error(best_.left));
+      if (with_.iterates && error <= goal) return;
+      if (!correct(solve(best_.left.values, 0.1 * goal / error))) return;
     }
   }
 
@@ -212,7 +216,7 @@ class refiner {
 
   verdict judge() const {
     const csr& a = problem_.a;
-    const auto rank = with_.facts().rank;
+    const auto rank = with_.rank;
     const bool must_fit = problem_.adjoint == nullptr;
     double tolerance = tolerance_;
     if (rank && *rank < std::min(a.rows(), a.cols())) {
@@ -222,17 +226,13 @@ class refiner {
         return verdict::no_solution;
     }
     if (normwise_error(best_.left) > tolerance) return verdict::inaccurate;
-    if (!must_fit) return verdict::accepted;
-    if (!has_no_true_digit()) {
-      const bool is_short = rank && *rank < a.rows();
-      return !is_short && has_a_part_with_no_true_digit() ? verdict::singular : verdict::accepted;
-    }
-    return with_.is_faithful() && is_out_of_range() ? verdict::no_solution : verdict::singular;
+    if (!must_fit || !has_no_true_digit()) return verdict::accepted;
+    return with_.is_faithful && is_out_of_range() ? verdict::no_solution : verdict::singular;
   }
 
   const refinement_problem& problem_;
   const solve_options& options_;
-  const factors& with_;
+  const inverse& with_;
   const array& b_;
   double epsilon_;
   double tolerance_;
@@ -245,7 +245,7 @@ double tolerance_for(dtype type, const solve_options& options) {
   return options.rtol.value_or(type == single_type(type) ? 5e-6 : 1e-14);
 }
 
-refined solve_and_refine(const refinement_problem& problem, const factors& with, const array& b) {
+refined solve_and_refine(const refinement_problem& problem, const inverse& with, const array& b) {
   return refiner(problem, with, b).run();
 }
 

@@ -141,8 +141,7 @@ rung careful_host_rung(kind how, const csr& a, const solve_options& options) {
 
 std::vector<rung> rungs_for(std::string_view operation, const csr& a, const solve_options& options,
                             std::vector<std::string>& notes) {
-  if (!traits_of(a).finite)
-    fail<value_error>(operation, "the {} x {} matrix holds an infinity or a NaN", a.rows(), a.cols());
+  require_finite(operation, a);
   const rung qr{plain_request(kind::qr, a, options), cpu};
   if (wants_least_squares(a, options)) {
     if (a.where().is_gpu()) note_move_to_cpu(qr.wanted, notes);

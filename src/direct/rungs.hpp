@@ -23,6 +23,8 @@ ingot::sparse::method method_of(kind how);
 /// Such as "careful float64 lu on gpu:0".
 std::string name_of(const rung& way);
 
+constexpr bool is_iterative(ingot::sparse::method how) { return how >= ingot::sparse::method::amg; }
+
 /// Throws if the options contradict each other, or a's shape.
 void check_options(std::string_view operation, const csr& a, const solve_options& options);
 

@@ -16,10 +16,17 @@ std::shared_ptr<ladder> factored(const std::shared_ptr<plan>& shared, const matr
   return made;
 }
 
+std::shared_ptr<plan> plan_for(std::string_view operation, const matrix& a, const solve_options& options) {
+  if (detail::direct::is_iterative(options.method))
+    detail::fail<value_error>(operation, "{} makes no factors; only sparse::solve takes it",
+                              to_string(options.method));
+  return std::make_shared<plan>(operation, a, options);
+}
+
 }  // namespace
 
 analysis::analysis(const matrix& a, const solve_options& options)
-    : plan_(std::make_shared<plan>("sparse::analyze", a, options)) {
+    : plan_(plan_for("sparse::analyze", a, options)) {
   ladder("sparse::analyze", plan_, a).analyze();
 }
 
@@ -29,7 +36,7 @@ factorization analysis::factor(const matrix& a) const {
 }
 
 factorization factor(const matrix& a, const solve_options& options) {
-  return factorization(factored(std::make_shared<plan>(factor_name, a, options), a));
+  return factorization(factored(plan_for(factor_name, a, options), a));
 }
 
 ladder& factorization::state() const {
@@ -53,12 +60,6 @@ triangular_factors factorization::factors() const { return state().triangles(); 
 array factorization::det() const {
   const auto [sign, logabsdet] = slogdet();
   return sign * exp(logabsdet);
-}
-
-solution solve(const matrix& a, const array& b, const solve_options& options) {
-  constexpr std::string_view operation = "sparse::solve";
-  ladder steps(operation, std::make_shared<plan>(operation, a, options), a);
-  return steps.solve(b);
 }
 
 }  // namespace ingot::sparse

@@ -98,11 +98,25 @@ TEST(CommandSolveFiles, TakesEachFormOfBAndKeepsAVectorFlat) {
   EXPECT_EQ(report_of({nothing})["solution"]["shape"].dump(), "[0]");
 }
 
+TEST(CommandSolveFiles, ChoosesMultigridForALargeGridAndCountsIterations) {
+  const ig::device_scope scope(ig::cpu);
+  const workplace here;
+  sp::write(here.path("a.mtx"), sp::poisson({225, 225}));
+  json report = report_of({here.path("a.mtx")});
+  EXPECT_EQ(report["method"], "amg");
+  EXPECT_EQ(report["scheme"], "cg with multigrid");
+  EXPECT_GT(report["iterations"], 5);
+  EXPECT_LT(report["distance_from_ones"], 1e-9);
+  const std::string text = solve({here.matrix(sp::to_dense(sp::poisson({7}))), "--method", "cg"}).out;
+  EXPECT_NE(text.find("iterations of cg with Jacobi"), std::string::npos) << text;
+}
+
 TEST(CommandSolveFiles, EachMethodIsUsedAndItsResidualIsTrue) {
   const ig::device_scope scope(ig::cpu);
   const workplace here;
   const std::string a = here.matrix(sp::to_dense(sp::poisson({7})));
-  for (const char* method : {"lu", "cholesky", "ldl", "qr"}) {
+  for (const char* method :
+       {"lu", "cholesky", "ldl", "qr", "amg", "cg", "minres", "gmres", "bicgstab", "idr"}) {
     json report = report_of({a, "--method", method});
     EXPECT_EQ(report["method"], method);
     EXPECT_LT(report["distance_from_ones"], 1e-13);

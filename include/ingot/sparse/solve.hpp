@@ -21,6 +21,15 @@ enum class method : std::uint8_t {
   ldl,
   /// Of all the x that minimise |b - a x|, the one of least norm.
   qr,
+  /// The rest iterate, and only solve() takes them. This is multigrid under CG if the matrix is Hermitian,
+  /// and otherwise under GMRES.
+  amg,
+  /// These have Jacobi's preconditioner, if the diagonal allows.
+  cg,
+  minres,
+  gmres,
+  bicgstab,
+  idr,
 };
 
 INGOT_API const char* to_string(method how);
@@ -80,7 +89,8 @@ struct solve_options {
   /// A vector, or columns, that a maps to zero. The solution is made orthogonal to them.
   std::optional<array> null_space{};
   report_options report{};
-  /// Called on the working thread as each phase starts: "order", "analyze", "factor", "solve", "refine".
+  /// Called on the working thread as each phase starts: "order", "analyze", "factor", "solve", "refine"; and
+  /// for an iterative method, "set up", "iteration 1" and so on.
   std::function<void(std::string_view phase)> progress{};
 };
 
@@ -99,6 +109,10 @@ struct solve_report {
   /// Where the factors are. The solution is always on the matrix's device.
   ingot::device device = cpu;
   std::string library;
+  /// Of an iterative method, such as "cg with multigrid"; the factors below are then its preconditioner.
+  std::string scheme;
+  /// Over all right sides and refinement steps.
+  int iterations = 0;
   /// `automatic` if the library ordered the unknowns itself.
   sparse::ordering ordering = ordering::automatic;
   dtype factor_type = float64;
@@ -141,7 +155,8 @@ struct solution {
   solve_report report;
 };
 
-/// The x of a x = b, for a vector or a matrix b, by the method that suits a. If a is not square, x is the
+/// The x of a x = b, for a vector or a matrix b, by the method that suits a: multigrid for a large system
+/// like those of diffusion, and otherwise or if that fails, a direct one. If a is not square, x is the
 /// least-squares solution of least norm. Throws singular_error if a square system has no solution, and
 /// convergence_error if no repair reaches the tolerance.
 INGOT_API solution solve(const matrix& a, const array& b, const solve_options& options = {});
