@@ -202,7 +202,8 @@ TARGETS = [
     Target("MEM.formula", "Memory beyond the result: Black-Scholes on 2^24", "any", limit=0, unit="bytes"),
     Target("MEM.paths", "Memory beyond the result: mean payoff of 2^24", "any", limit=0, unit="bytes"),
     *(Target(f"MEM.multigrid.{name}", f"Peak memory of M1's {work}, over the matrix's (CPU: 100^3)", "any",
-             limit=3, unit="inputs") for name, work in (("solve", "hierarchy and solve"), ("setup", "set-up"))),
+             limit=3, unit="inputs")
+      for name, work in (("solve", "hierarchy and solve"), ("setup", "set-up"))),
 ]
 # fmt: on
 

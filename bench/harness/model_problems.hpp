@@ -259,10 +259,10 @@ inline problem unstructured(int side) {
         const auto offset = [](int bits) { return (bits & 1) + (bits >> 1 & 1) * 3 + (bits >> 2) * 9; };
         for (int cube = 0; cube < 8; ++cube) {
           const auto slot = [&](int corner) { return offset(cube) + offset(corner); };
-          const auto rank = [&](int corner) { return near[slot(corner)].rank; };
-          const int apex = std::ranges::min({0, 1, 2, 3, 4, 5, 6, 7}, {}, rank);
+          const auto by_rank = [&](int c, int d) { return near[slot(c)].rank < near[slot(d)].rank; };
+          const int apex = std::min({0, 1, 2, 3, 4, 5, 6, 7}, by_rank);
           for (const auto& [w, u, v] : {point{1, 2, 4}, point{2, 4, 1}, point{4, 1, 2}}) {
-            const int low = std::ranges::min({apex ^ w, apex ^ w ^ u, apex ^ w ^ v, apex ^ 7}, {}, rank);
+            const int low = std::min({apex ^ w, apex ^ w ^ u, apex ^ w ^ v, apex ^ 7}, by_rank);
             for (const int turn : {u, v}) {
               mesh::add_element(near, {slot(apex), slot(low), slot(low ^ turn), slot(low ^ u ^ v)}, 13, sums);
             }

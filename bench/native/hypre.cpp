@@ -119,7 +119,7 @@ class distributed_system {
     if (&chosen == &nodal) HYPRE_BoomerAMGSetInterpVectors(levels, 3, rotations_.data());
     chosen.apply(levels);
     HYPRE_ParVectorSetConstantValues(x_, 0);
-    multigrid_run run = kind_ == multigrid_kind::unsymmetric ? by_gmres(levels) : by_cg(levels);
+    multigrid_run run = iterate(levels);
     HYPRE_BoomerAMGDestroy(levels);
     HYPRE_ClearAllErrors();
 
@@ -152,34 +152,23 @@ class distributed_system {
     return static_cast<HYPRE_ParVector>(object);
   }
 
-  multigrid_run timed(HYPRE_Solver solver, HYPRE_PtrToParSolverFcn set_up, HYPRE_PtrToParSolverFcn iterate) {
-    return {seconds_on_all([&] { set_up(solver, a_, b_, x_); }),
-            seconds_on_all([&] { iterate(solver, a_, b_, x_); })};
-  }
-
-  multigrid_run by_cg(HYPRE_Solver levels) {
-    HYPRE_Solver cg = nullptr;
-    HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &cg);
-    HYPRE_ParCSRPCGSetTol(cg, multigrid_rtol);
-    HYPRE_ParCSRPCGSetTwoNorm(cg, 1);
-    HYPRE_ParCSRPCGSetMaxIter(cg, most_iterations);
-    HYPRE_ParCSRPCGSetPrecond(cg, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, levels);
-    multigrid_run run = timed(cg, HYPRE_ParCSRPCGSetup, HYPRE_ParCSRPCGSolve);
-    HYPRE_ParCSRPCGGetNumIterations(cg, &run.iterations);
-    HYPRE_ParCSRPCGDestroy(cg);
-    return run;
-  }
-
-  multigrid_run by_gmres(HYPRE_Solver levels) {
-    HYPRE_Solver gmres = nullptr;
-    HYPRE_ParCSRGMRESCreate(MPI_COMM_WORLD, &gmres);
-    HYPRE_ParCSRGMRESSetTol(gmres, multigrid_rtol);
-    HYPRE_ParCSRGMRESSetKDim(gmres, 30);
-    HYPRE_ParCSRGMRESSetMaxIter(gmres, most_iterations);
-    HYPRE_ParCSRGMRESSetPrecond(gmres, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, levels);
-    multigrid_run run = timed(gmres, HYPRE_ParCSRGMRESSetup, HYPRE_ParCSRGMRESSolve);
-    HYPRE_ParCSRGMRESGetNumIterations(gmres, &run.iterations);
-    HYPRE_ParCSRGMRESDestroy(gmres);
+  multigrid_run iterate(HYPRE_Solver levels) {
+    const bool cg = kind_ != multigrid_kind::unsymmetric;
+    HYPRE_Solver solver = nullptr;
+    (cg ? HYPRE_ParCSRPCGCreate : HYPRE_ParCSRGMRESCreate)(MPI_COMM_WORLD, &solver);
+    (cg ? HYPRE_ParCSRPCGSetTol : HYPRE_ParCSRGMRESSetTol)(solver, multigrid_rtol);
+    (cg ? HYPRE_ParCSRPCGSetMaxIter : HYPRE_ParCSRGMRESSetMaxIter)(solver, most_iterations);
+    (cg ? HYPRE_ParCSRPCGSetPrecond : HYPRE_ParCSRGMRESSetPrecond)(solver, HYPRE_BoomerAMGSolve,
+                                                                   HYPRE_BoomerAMGSetup, levels);
+    cg ? HYPRE_ParCSRPCGSetTwoNorm(solver, 1) : HYPRE_ParCSRGMRESSetKDim(solver, 30);
+    const auto timed = [&](HYPRE_PtrToParSolverFcn phase) {
+      return seconds_on_all([&] { phase(solver, a_, b_, x_); });
+    };
+    multigrid_run run;
+    run.setup_seconds = timed(cg ? HYPRE_ParCSRPCGSetup : HYPRE_ParCSRGMRESSetup);
+    run.solve_seconds = timed(cg ? HYPRE_ParCSRPCGSolve : HYPRE_ParCSRGMRESSolve);
+    (cg ? HYPRE_ParCSRPCGGetNumIterations : HYPRE_ParCSRGMRESGetNumIterations)(solver, &run.iterations);
+    (cg ? HYPRE_ParCSRPCGDestroy : HYPRE_ParCSRGMRESDestroy)(solver);
     return run;
   }
 
