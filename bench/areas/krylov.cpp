@@ -29,7 +29,7 @@ figure time_solve(solver solve, const sp::matrix& a, const sp::krylov_options& o
     expect_near((ig::linalg::vector_norm(r) / ig::linalg::vector_norm(known)).item<double>(), 0,
                 1.01 * options.rtol.value_or(1e-8));
   };
-  return measure({.call = [&] { return solve(a, b, options).x; }, .check = check});
+  return measure({.reads = {b, a.values()}, .call = [&] { return solve(a, b, options).x; }, .check = check});
 }
 
 const cases krylov{

@@ -25,7 +25,9 @@ def cube(lib: Library, side: int, wind: float = 0) -> Matrix:
         columns += [later - stride, later]
         values += [lib.xp.full(len(later), -1.0 - wind), lib.xp.full(len(later), -1.0)]
     places = (lib.xp.concatenate(rows).astype("int32"), lib.xp.concatenate(columns).astype("int32"))
-    return sparse_module(lib).coo_matrix((lib.xp.concatenate(values), places), shape=(side**3, side**3)).tocsr()
+    return (
+        sparse_module(lib).coo_matrix((lib.xp.concatenate(values), places), shape=(side**3, side**3)).tocsr()
+    )
 
 
 def time_solve(lib: Library, method: str, a: Matrix, rtol: float = 1e-8, **options: Any) -> Line:
@@ -50,8 +52,12 @@ def jacobi(lib: Library) -> Line:
 CASES: dict[str, Case] = {
     "S3": lambda lib: time_solve(lib, "cg", cube(lib, scaled(lib, 200))),
     "shapes.krylov.small": lambda lib: time_solve(lib, "cg", cube(lib, 16)),
-    "shapes.krylov.float32": lambda lib: time_solve(lib, "cg", cube(lib, scaled(lib, 128)).astype("float32"), 1e-2),
-    "shapes.krylov.complex128": lambda lib: time_solve(lib, "cg", cube(lib, scaled(lib, 128)).astype("complex128")),
+    "shapes.krylov.float32": lambda lib: time_solve(
+        lib, "cg", cube(lib, scaled(lib, 128)).astype("float32"), 1e-2
+    ),
+    "shapes.krylov.complex128": lambda lib: time_solve(
+        lib, "cg", cube(lib, scaled(lib, 128)).astype("complex128")
+    ),
     "shapes.krylov.jacobi": jacobi,
     "shapes.krylov.gmres": lambda lib: time_solve(lib, "gmres", cube(lib, scaled(lib, 100), 0.5), restart=30),
     "shapes.krylov.bicgstab": lambda lib: time_solve(lib, "bicgstab", cube(lib, scaled(lib, 100), 0.5)),

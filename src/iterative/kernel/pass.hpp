@@ -42,7 +42,8 @@ struct sweep {
   static constexpr const char* source = Pass::source;
   using sums = typename Pass::sums;
   static constexpr bool has_sums = !same<sums, no_sums>;
-  static constexpr int words = has_sums ? sizeof(sums) / sizeof(f64) : 1;
+  static constexpr int bytes = sizeof(sums);
+  static constexpr int words = has_sums ? bytes / 8 : 1;
   using numbers = pack<f64, words>;
   static_assert(words <= most_sums);
 
