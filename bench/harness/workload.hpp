@@ -15,7 +15,7 @@ using checker = std::function<void(const ig::array& result)>;
 
 struct workload {
   /// The arrays that a call reads, to count its bytes.
-  std::vector<ig::array> reads;
+  std::vector<ig::array> reads{};
   /// Its result is evaluated, and dropped before the next call.
   std::function<ig::array()> call;
   /// Throws if the result of the last timed call is wrong.
