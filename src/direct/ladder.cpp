@@ -14,6 +14,20 @@ namespace {
 using ingot::sparse::solution;
 using ingot::sparse::solve_report;
 
+/// The most entries in a row for QR, when it is asked for and when it is the last resort.
+constexpr std::int64_t longest_for_least_squares = 20'000;
+constexpr std::int64_t longest_for_last_resort = 5'000;
+
+/// Describes a row of more than `longest` entries, if the dense triangle that it puts in R dwarfs the matrix.
+std::optional<std::string> dense_row(const csr& tall, std::int64_t longest, std::string_view name = "row") {
+  if (tall.cols() <= longest) return std::nullopt;
+  const array lengths = tall.offsets()(slice(1, none)) - tall.offsets()(slice(0, -1));
+  const auto length = max(lengths).item<std::int64_t>();
+  if (length <= longest || length * length / 2 <= 100 * tall.entries()) return std::nullopt;
+  return fmt::format("{} {} has {} entries, past the limit of {} for a dense one", name,
+                     argmax(lengths).item<std::int64_t>(), length, longest);
+}
+
 }  // namespace
 
 ladder::ladder(std::string_view operation, const std::shared_ptr<plan>& shared,
@@ -26,7 +40,13 @@ ladder::ladder(std::string_view operation, std::shared_ptr<plan> shared, csr a)
   const solve_options& options = shared_->options();
   rungs_ = rungs_for(operation_, a_, options, history_.notes);
   null_basis_ = null_basis_of(operation_, a_, options);
-  if (wants_least_squares(a_, options)) adjoint_ = sparse::conjugated(sparse::transposed(a_));
+  if (wants_least_squares(a_, options)) {
+    adjoint_ = sparse::conjugated(sparse::transposed(a_));
+    const bool is_wide = a_.rows() < a_.cols();
+    if (const auto row =
+            dense_row(is_wide ? *adjoint_ : a_, longest_for_least_squares, is_wide ? "column" : "row"))
+      fail<size_error>(operation_, "qr cannot factor the {} x {} matrix: {}", a_.rows(), a_.cols(), *row);
+  }
   // If Cholesky's method failed for another matrix it is likely to again, and to try would cost two analyses.
   if (shared_->has_met_indefinite && options.method == ingot::sparse::method::automatic &&
       !options.deterministic)
@@ -155,7 +175,8 @@ refined ladder::climb(const array& b) {
     shared_->announce("solve");
     const inverse with{.solve = [&](const array& rows, double) { return factors_->solve(rows); },
                        .rank = factors_->facts().rank,
-                       .is_faithful = factors_->is_faithful()};
+                       .is_faithful = factors_->is_faithful(),
+                       .weak_rows = [&] { return factors_->weak_rows(a_, problem.col_scale); }};
     refined answer = solve_and_refine(problem, with, b);
     if (answer.verdict == verdict::accepted) return answer;
     drop_costly_qr();

@@ -31,6 +31,14 @@ class nothing_to_factor final : public factoriser {
   kind how_;
 };
 
+/// The pattern of a^H a or of a a^H, whichever is smaller. QR's r is its Cholesky factor.
+std::shared_ptr<const sparse::pattern> gram_pattern(const std::shared_ptr<const sparse::pattern>& places) {
+  const csr unit{places, ones(places->columns.shape(), float32, places->columns.device()).copy()};
+  const auto a = sparse::matrix_of(unit);
+  const auto turned = sparse::matrix_of(sparse::transposed(unit));
+  return sparse::csr_of(a.rows() >= a.cols() ? matmul(turned, a) : matmul(a, turned)).places;
+}
+
 }  // namespace
 
 plan::plan(std::string_view operation, const ingot::sparse::matrix& a, solve_options options)

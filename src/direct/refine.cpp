@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "ingot/creation.hpp"
 #include "ingot/eval.hpp"
 #include "ingot/math.hpp"
 #include "ingot/matmul.hpp"
@@ -141,7 +142,7 @@ class refiner {
     });
   }
 
-  const array& weak_rows() const { return with_.weak_rows(problem_.a, problem_.col_scale); }
+  array weak_rows() const { return with_.weak_rows ? with_.weak_rows() : empty({0}, float64, b_.device()); }
 
   array largest_in_weak_rows(const array& rows) const {
     return eval(max(abs(rows) * weak_rows(), {.axis = 1}));
@@ -226,7 +227,11 @@ class refiner {
         return verdict::no_solution;
     }
     if (normwise_error(best_.left) > tolerance) return verdict::inaccurate;
-    if (!must_fit || !has_no_true_digit()) return verdict::accepted;
+    if (!must_fit) return verdict::accepted;
+    if (!has_no_true_digit()) {
+      const bool is_short = rank && *rank < a.rows();
+      return !is_short && has_a_part_with_no_true_digit() ? verdict::singular : verdict::accepted;
+    }
     return with_.is_faithful && is_out_of_range() ? verdict::no_solution : verdict::singular;
   }
 

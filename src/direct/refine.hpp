@@ -43,6 +43,8 @@ struct inverse {
   bool is_faithful = false;
   /// Whether each digit has its price, so that refinement should stop at the tolerance.
   bool iterates = false;
+  /// As factors::weak_rows(). An iteration needs none, since it does not converge where there is no solution.
+  std::function<array()> weak_rows{};
 };
 
 /// The greatest backward error to accept.

@@ -44,11 +44,9 @@ csr scaled(scalar factor, const csr& x, dtype type) {
 /// Free for the planned pattern itself. Another is compared on the device.
 void require_pattern(const char* name, const matrix& given, const pattern& planned) {
   const auto own = csr_of(given).places;
-  if (own.get() == &planned) return;
+  
   require_same_device("product_plan", given.device(), planned.offsets.device());
-  if (own->rows != planned.rows || own->cols != planned.cols ||
-      own->columns.size() != planned.columns.size() ||
-      !(all(own->offsets == planned.offsets) & all(own->columns == planned.columns)).item<bool>()) {
+  if (!same_places(*own, planned)) {
     fail<value_error>(
         "product_plan", "the pattern of {}, {} with {} entries, is not the planned one, {} with {}", name,
         given.shape(), own->columns.size(), dims{planned.rows, planned.cols}, planned.columns.size());
