@@ -34,7 +34,7 @@ class block_jacobi final : public relaxation {
   }
 
  private:
-  std::shared_ptr<const sparse::product_plan> plan_;
+  plan_ptr plan_;
   /// Inverted, and times the weight.
   array blocks_;
 };

@@ -35,7 +35,7 @@ class cf_jacobi final : public relaxation {
   }
 
  private:
-  std::shared_ptr<const sparse::product_plan> plan_;
+  plan_ptr plan_;
   /// Each is zero at the other's points.
   array coarse_;
   array fine_;

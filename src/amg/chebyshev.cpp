@@ -29,7 +29,7 @@ class chebyshev final : public relaxation {
   }
 
  private:
-  std::shared_ptr<const sparse::product_plan> plan_;
+  plan_ptr plan_;
   array weights_;
   int degree_;
 };
@@ -37,7 +37,9 @@ class chebyshev final : public relaxation {
 }  // namespace
 
 relaxation_ptr make_chebyshev(const level_matrix& level, const amg_options& options) {
-  return std::make_unique<chebyshev>(level, options.degree.value_or(2));
+  // With strong convection, the second step harms the thin levels of classical coarsening.
+  const bool is_delicate = !level.is_hermitian && is_classical(options.coarsening);
+  return std::make_unique<chebyshev>(level, options.degree.value_or(is_delicate ? 1 : 2));
 }
 
 }  // namespace ingot::detail::amg

@@ -28,9 +28,9 @@ bool hierarchy::keeps_symmetry() const {
 array hierarchy::cycle(std::size_t depth, const array& b, std::optional<array> x, shape_of shape) const {
   const level& here = levels_[depth];
   for (int i = 0; i < options_.sweeps_before; ++i) x = here.smoother->relax(b, std::move(x), leg::down);
-  if (here.link.prolongation->places->cols > 0) {
-    const array coarse_b = sweep(*here.link.restriction, x ? sweep(*here.a, *x, {.b = &b}) : b, {.step = -1});
-    x = sweep(*here.link.prolongation, correction(depth + 1, coarse_b, shape),
+  if (here.prolongation->places->cols > 0) {
+    const array coarse_b = sweep(*here.restriction, x ? sweep(*here.a, *x, {.b = &b}) : b, {.step = -1});
+    x = sweep(*here.prolongation, correction(depth + 1, coarse_b, shape),
               {.step = -1, .x = x ? &*x : nullptr});
   }
   for (int i = 0; i < options_.sweeps_after; ++i) x = here.smoother->relax(b, std::move(x), leg::up);

@@ -8,28 +8,19 @@
 
 namespace ingot::detail::amg {
 
-using plan_ptr = std::shared_ptr<const sparse::product_plan>;
-
-/// How a level meets the next. It outlives a change of values.
-struct level_link {
-  plan_ptr prolongation;
-  plan_ptr restriction;
-  std::optional<array> is_coarse;
-  /// The unknowns at each point of the finer level.
-  int block_size;
-  /// Whether the prolongation takes a constant to a constant.
-  bool keeps_constants;
-};
-
 struct level {
   plan_ptr a;
   relaxation_ptr smoother;
-  level_link link;
+  plan_ptr prolongation;
+  plan_ptr restriction;
+  /// These two serve new values. The block size is the unknowns at each point.
+  transfer made;
+  int block_size;
 };
 
 class hierarchy final : public iterative::linear_map {
  public:
-  /// With `earlier`, which has the same pattern, it keeps that one's links.
+  /// With `earlier`, which has the same pattern, it keeps that one's transfers.
   hierarchy(const csr& a, const amg_options& options, const hierarchy* earlier = nullptr);
 
   array apply(const array& x) const override;
@@ -42,9 +33,9 @@ class hierarchy final : public iterative::linear_map {
   const ingot::sparse::amg_report& report() const { return report_; }
 
  private:
-  /// Returns false if a level lost something to rounding and `is_trial` is set.
-  bool build(csr a, const hierarchy* earlier, bool is_trial);
-  level_link link_for(const level_matrix& fine, near_null_space& space) const;
+  /// Returns false if single precision, which nobody asked for, is not enough.
+  bool build(const csr& given, dtype level_type, const hierarchy* earlier);
+  transfer transfer_for(const level_matrix& fine, near_null_space& space) const;
   void describe(const csr& last);
 
   array cycle(std::size_t depth, const array& b, std::optional<array> x, ingot::sparse::cycle shape) const;
@@ -65,7 +56,8 @@ class hierarchy final : public iterative::linear_map {
 };
 
 void check_options(const csr& a, const amg_options& options);
-bool is_classical(ingot::sparse::coarsening method);
-relaxation_ptr make_smoother(const level_matrix& level, const level_link& link, const amg_options& options);
+
+relaxation_ptr make_smoother(const level_matrix& level, const transfer& made, int block_size,
+                             const amg_options& options);
 
 }  // namespace ingot::detail::amg

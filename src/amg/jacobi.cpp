@@ -16,7 +16,7 @@ class jacobi final : public relaxation {
   }
 
  private:
-  std::shared_ptr<const sparse::product_plan> plan_;
+  plan_ptr plan_;
   array weights_;
 };
 
@@ -26,7 +26,8 @@ relaxation_ptr make_jacobi(const level_matrix& level, const amg_options& options
   if (options.smoother == ingot::sparse::smoother::l1_jacobi) {
     return std::make_unique<jacobi>(level, options.weight.value_or(1) / measure_rows(level.a).norms);
   }
-  return std::make_unique<jacobi>(level, options.weight.value_or(2.0 / 3) / diagonal(sparse::matrix_of(level.a)));
+  return std::make_unique<jacobi>(level,
+                                  options.weight.value_or(2.0 / 3) / diagonal(sparse::matrix_of(level.a)));
 }
 
 }  // namespace ingot::detail::amg

@@ -20,7 +20,7 @@ row_norms measure_rows(const csr& a) {
 // Divided by their 1-norms, the rows have no eigenvalue above 1, but the largest may be only half of that.
 // The power method finds it from below, so it gets a margin.
 level_matrix::level_matrix(const csr& values, bool hermitian)
-    : a(values), is_hermitian(hermitian), plan(sparse::prepared_plan(a)) {
+    : a(values), is_hermitian(hermitian), plan(lean_plan(a)) {
   constexpr int steps = 6;
   constexpr double margin = 1.15;
   auto [norms, v] = measure_rows(a);

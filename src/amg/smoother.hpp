@@ -23,7 +23,7 @@ struct level_matrix {
 
   csr a;
   bool is_hermitian;
-  std::shared_ptr<const sparse::product_plan> plan;
+  plan_ptr plan;
   /// A scaling of the rows, near the inverse of the diagonal, after which the largest eigenvalue is about 1.
   array weights;
 };

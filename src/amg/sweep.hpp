@@ -4,6 +4,11 @@
 
 namespace ingot::detail::amg {
 
+using plan_ptr = std::shared_ptr<const sparse::product_plan>;
+
+/// The fastest plan, which lets go of the CSR arrays if it does not read them.
+plan_ptr lean_plan(const sparse::csr& a);
+
 /// keep x + momentum earlier + step weights (b - a v), where an array that is null drops out. All are
 /// contiguous vectors of the matrix's type.
 struct sweep_terms {

@@ -19,6 +19,8 @@ struct transfer {
   std::optional<csr> restriction{};
 };
 
+bool is_classical(ingot::sparse::coarsening method);
+
 /// For a real matrix and a classical coarsening. Levels count from 0.
 INGOT_API transfer classical_transfer(const csr& a, const amg_options& options, int level);
 

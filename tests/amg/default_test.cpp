@@ -20,15 +20,17 @@ TEST_P(Multigrid, IterationsHardlyGrowWithTheGrid) {
 
 TEST_P(Multigrid, OneDefaultServesEveryKindOfProblem) {
   const std::pair<model::problem, int> cases[] = {
-      {model::box(20), 12},          {model::anisotropic(100), 20}, {model::chequer(42), 16},
-      {model::renumbered(20), 14},   {model::unstructured(20), 16}, {model::random_coefficients(20), 18},
+      {model::box(20), 12},        {model::anisotropic(100), 20}, {model::chequer(42), 16},
+      {model::renumbered(20), 14}, {model::unstructured(20), 16}, {model::random_coefficients(20), 18},
       {model::rotated(80), 40}};
-  for (const auto& [problem, most] : cases) EXPECT_LE(iterations_for(matrix_for(problem)), most) << problem.rows;
+  for (const auto& [problem, most] : cases)
+    EXPECT_LE(iterations_for(matrix_for(problem)), most) << problem.rows;
 }
 
 TEST_P(Multigrid, Convection) {
   for (const int axes : {2, 3}) {
-    EXPECT_LE(iterations_for(matrix_for(model::convection(axes == 2 ? 100 : 22, axes)), {}, sparse::gmres), 26);
+    EXPECT_LE(iterations_for(matrix_for(model::convection(axes == 2 ? 100 : 22, axes)), {}, sparse::gmres),
+              26);
   }
 }
 
@@ -61,7 +63,8 @@ TEST_P(Multigrid, TypesPromote) {
 TEST_P(Multigrid, TheMatrixMayHaveAnyScaleAndSign) {
   const auto a = sparse::poisson({30, 30});
   const int usual = iterations_for(a);
-  for (const double factor : {1e-200, 1e200, -1.0}) EXPECT_NEAR(iterations_for(a * factor), usual, 1) << factor;
+  for (const double factor : {1e-200, 1e200, -1.0})
+    EXPECT_NEAR(iterations_for(a * factor), usual, 1) << factor;
 }
 
 TEST_P(Multigrid, DiagonalScalingUndoesAChangeOfUnits) {
@@ -72,14 +75,29 @@ TEST_P(Multigrid, DiagonalScalingUndoesAChangeOfUnits) {
   EXPECT_GT(iterations_for(a), 25);
 }
 
-TEST_P(Multigrid, LevelsStayInDoubleWhereSingleWouldLoseTheSmallestEigenvalues) {
+TEST_P(Multigrid, SinglePrecisionLevelsKeepTheSmallestEigenvalues) {
   const auto chain = sparse::poisson({30000}) * 0.1;
-  const sparse::amg levels(chain);
+  const auto islands = matrix_for(model::diffusion(24, [](model::point p) {
+    return p[0] % 8 < 2 || p[0] > 21 || p[1] % 11 < 2 || p[2] % 11 < 2 ? 0.3 : 0.7e8;
+  }));
+  for (const auto& a : {chain, islands}) {
+    const array b = ig::matmul(a, ig::ones({a.rows()}));
+    const auto steps = [&](const sparse::amg& levels) {
+      return sparse::cg(a, b, {.preconditioner = levels, .rtol = 1e-6}).report.iterations;
+    };
+    const sparse::amg levels(a);
+    EXPECT_EQ(levels.report().type, ig::float32);
+    EXPECT_LE(steps(levels), steps(sparse::amg(a, {.single_precision = false})) + 3);
+  }
+}
+
+TEST_P(Multigrid, LongerCyclesFallBackToDoublePrecision) {
+  const auto chain = sparse::poisson({30000}) * 0.1;
+  const sparse::amg levels(chain, {.cycle = sparse::cycle::w});
   EXPECT_EQ(levels.report().type, ig::float64);
   EXPECT_NE(to_string(levels).find("double precision"), std::string::npos);
-  const array b = ig::matmul(chain, ig::ones({30000}));
-  EXPECT_LE(sparse::cg(chain, b, {.preconditioner = levels}).report.iterations, 35);
-  EXPECT_EQ(sparse::amg(chain, {.single_precision = true}).report().type, ig::float32);
+  EXPECT_EQ(sparse::amg(chain, {.cycle = sparse::cycle::w, .single_precision = true}).report().type,
+            ig::float32);
   EXPECT_EQ(sparse::amg(sparse::poisson({300}), {.single_precision = false}).report().type, ig::float64);
 }
 
@@ -106,8 +124,12 @@ TEST_P(Multigrid, MatricesWithNothingToCoarsen) {
 
 TEST_P(Multigrid, RandomDefiniteMatrices) {
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
-    const random_matrix_options kind{.per_row = static_cast<std::int64_t>(seed), .long_rows = static_cast<std::int64_t>(seed % 2),
-                                     .long_length = 400, .dominant = true, .hermitian = true, .seed = seed};
+    const random_matrix_options kind{.per_row = static_cast<std::int64_t>(seed),
+                                     .long_rows = static_cast<std::int64_t>(seed % 2),
+                                     .long_length = 400,
+                                     .dominant = true,
+                                     .hermitian = true,
+                                     .seed = seed};
     EXPECT_LE(iterations_for(upload(random_matrix(ig::float64, 900, 900, kind))), 12) << seed;
   }
 }

@@ -109,24 +109,42 @@ struct mark_strong {
   }
 };
 
-/// A diagonal entry that is lost in the rounding errors of making it belongs to an unknown that the matrix
-/// does not see. It gets a harmless value.
+template <class To, class From>
+INGOT_FN To in_precision(From value) {
+  if constexpr (is_complex<To>) {
+    return {static_cast<real_of<To>>(value.re), static_cast<real_of<To>>(value.im)};
+  } else {
+    return static_cast<To>(value);
+  }
+}
+
+/// Adds as much of each row's defect to its diagonal entry as that can hold. One that is still lost in
+/// rounding errors belongs to an unknown that the matrix does not see, and gets a harmless value.
 template <class T>
 struct mend_diagonal {
   static constexpr const char* source = "amg/kernel/rows.hpp";
+  using wide = choose<is_complex<T>, c128, f64>;
+
   const i32* offsets;
   const i32* columns;
   T* values;
   T* masses;
+  wide* defects;
   real_of<T> cutoff;
-  u32* mended;
+  u32* lost;
 
   INGOT_FN void operator()(i64 row) const {
     for (i32 k = offsets[row], end = offsets[row + 1]; k < end; ++k) {
+      if (columns[k] != row) continue;
+      if (defects != nullptr) {
+        const wide whole = op::add(in_precision<wide>(values[k]), defects[row]);
+        values[k] = in_precision<T>(whole);
+        defects[row] = op::subtract(whole, in_precision<wide>(values[k]));
+      }
       const real_of<T> mass = op::abs(masses[row]);
-      if (columns[k] != row || op::abs(values[k]) > cutoff * mass) continue;
+      if (op::abs(values[k]) > cutoff * mass) return;
       values[k] = masses[row] = number<T>(mass > 0 ? mass : 1);
-      if (mass > 0) atomic_or(mended, 1);
+      if (mass > 0) atomic_or(lost, 1);
     }
   }
 };
