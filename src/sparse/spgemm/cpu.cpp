@@ -1,174 +1,15 @@
 #include <algorithm>
 #include <atomic>
-#include <bit>
-#include <span>
-#include <utility>
+#include <optional>
 #include <vector>
 
-#include "fusion/kernel/complex_ops.hpp"
 #include "ingot/creation.hpp"
-#include "sparse/spgemm/backend.hpp"
+#include "sparse/spgemm/accumulator.hpp"
 
-// Gustavson's method: one pass counts each row's columns, and another adds up its products.
+// Gustavson's method. A row's place in c is known only when all before it are counted, so finished rows wait
+// in a store of limited size. Those that it has no room for are only counted, and added up in a second pass.
 namespace ingot::detail::sparse::spgemm {
 namespace {
-
-using kernel::i64;
-using kernel::spgemm::no_column;
-using kernel::spgemm::no_value;
-using kernel::spgemm::operands;
-
-/// Sorts distinct columns into `sorted`. `marks` is scratch, and holds zeros between calls.
-template <class Index>
-[[gnu::noinline]] void sort_columns(std::span<const Index> met, Index* sorted,
-                                    std::vector<kernel::u64>& marks) {
-  const Index* const columns = met.data();
-  const i64 size = std::ssize(met);
-  if (size > 32) {
-    const auto [lowest, highest] = std::ranges::minmax(met);
-    const i64 words = (highest - lowest) / 64 + 1;
-    if (words <= std::min(size / 8, 32L) * size) {
-      if (words > std::ssize(marks)) marks.resize(words);
-      for (const Index column : met) marks[(column - lowest) >> 6] |= 1UL << ((column - lowest) & 63);
-      for (i64 word = 0; word < words; ++word) {
-        for (auto bits = std::exchange(marks[word], 0); bits != 0; bits &= bits - 1)
-          *sorted++ = static_cast<Index>(lowest + 64 * word + std::countr_zero(bits));
-      }
-      return;
-    }
-  }
-  // Counting the smaller ones takes no branch, and is done in vectors.
-  if (size > (sizeof(Index) == 4 ? 160 : 32)) return std::sort(sorted, std::copy_n(columns, size, sorted));
-  for (i64 i = 0; i < size; ++i) {
-    int rank = 0;
-    for (i64 j = 0; j < size; ++j) rank += columns[j] < columns[i];
-    sorted[rank] = columns[i];
-  }
-}
-
-/// One row at a time, in a table that is sized by the row: a hash table, or else a slot for each column of
-/// the row's extent if that is no larger.
-template <class Index, class T>
-class accumulator {
- public:
-  /// Given `all_columns`, every row has a slot for each of so many, and need not be looked over first.
-  accumulator(const kernel::spgemm::arguments& bound, i64 all_columns)
-      : x_{bound}, all_columns_(all_columns) {
-    make_room(all_columns, all_columns);
-    table_ = {columns_.data(), 0, true, 0};
-  }
-
-  Index count(i64 row) {
-    const Index size = gather(row, no_column<Index>);
-    for (Index i = 0; i < size; ++i) columns_[used_[i]] = no_column<Index>;
-    return size;
-  }
-
-  void fill(i64 row) {
-    const Index first = x_.c_offset(row);
-    const Index size = x_.c_offset(row + 1) - first;
-    if (size == 0) return;
-    gather(row, size);
-    Index* const sorted = &x_.c_column(first);
-    if (!x_.values_only) list_in_order(size, sorted);
-    for (Index i = 0; i < size; ++i) x_.c_value(first + i) = sums_[table_.slot_of(sorted[i])];
-    for (Index i = 0; i < size; ++i) {
-      columns_[used_[i]] = no_column<Index>;
-      sums_[used_[i]] = {};
-    }
-  }
-
- private:
-  using Slot = kernel::wrapping<Index>;
-
-  struct table {
-    const Index* columns;
-    int bits;
-    bool direct;
-    Index lowest;
-
-    /// Where the column is, or else where it should go.
-    i64 slot_of(Index column) const {
-      if (direct) return column - lowest;
-      i64 slot = kernel::spgemm::home_slot(column, bits);
-      while (columns[slot] != column && columns[slot] != no_column<Index>)
-        slot = (slot + 1) & ((1L << bits) - 1);
-      return slot;
-    }
-  };
-
-  void prepare(i64 row, i64 most_columns) {
-    i64 products = 0;
-    Index lowest = no_column<Index>;
-    Index highest = 0;
-    for (Index at = x_.a_offset(row); at < x_.a_offset(row + 1); ++at) {
-      const Index first = x_.b_offset(x_.a_column(at));
-      const Index end = x_.b_offset(x_.a_column(at) + 1);
-      if (first == end) continue;
-      products += end - first;
-      lowest = std::min(lowest, x_.b_column(first));
-      highest = std::max(highest, x_.b_column(end - 1));
-    }
-    const i64 extent = products > 0 ? highest - lowest + 1 : 0;
-    const i64 most = std::min({products, extent, most_columns});
-    // Room is cheap while the table stays in the cache, and each collision is a branch mispredicted.
-    const int bits =
-        static_cast<int>(std::bit_width<kernel::u64>(std::max(most, std::min(8 * most, 4096L)) + 15)) + 1;
-    const bool direct = extent <= std::max(1L << bits, std::min(64 * products, 1L << 18));
-    make_room(direct ? extent : 1L << bits, most);
-    table_ = {columns_.data(), bits, direct, lowest};
-  }
-
-  void make_room(std::size_t slots, std::size_t entries) {
-    if (slots > columns_.size()) {
-      columns_.resize(slots, no_column<Index>);
-      sums_.resize(slots);
-    }
-    if (entries > used_.size()) used_.resize(entries);
-  }
-
-  /// Adds up the row, and returns how many slots it used.
-  Index gather(i64 row, i64 most_columns) {
-    if (all_columns_ == 0) prepare(row, most_columns);
-    // Copies that no store can alias.
-    const operands<Index, T> x = x_;
-    const table places = table_;
-    Index* const columns = columns_.data();
-    T* const sums = sums_.data();
-    Slot* const used = used_.data();
-    Index size = 0;
-    for (Index at = x.a_offset(row), last = x.a_offset(row + 1); at < last; ++at) {
-      const Index k = x.a_column(at);
-      [[maybe_unused]] const T left = x.a_value(at);
-      for (Index in_b = x.b_offset(k), end = x.b_offset(k + 1); in_b < end; ++in_b) {
-        const Index column = x.b_column(in_b);
-        const i64 slot = places.slot_of(column);
-        if (columns[slot] != column) {
-          columns[slot] = column;
-          used[size++] = slot;
-        }
-        if constexpr (!kernel::same<T, no_value>)
-          sums[slot] = kernel::op::add(sums[slot], kernel::op::multiply(left, x.b_value(in_b)));
-      }
-    }
-    return size;
-  }
-
-  void list_in_order(Index size, Index* sorted) {
-    met_.resize(size);
-    for (Index i = 0; i < size; ++i) met_[i] = columns_[used_[i]];
-    sort_columns<Index>(met_, sorted, marks_);
-  }
-
-  operands<Index, T> x_;
-  i64 all_columns_;
-  table table_{};
-  std::vector<Index> columns_;
-  std::vector<T> sums_;
-  std::vector<Slot> used_;
-  std::vector<Index> met_;
-  std::vector<kernel::u64> marks_;
-};
 
 /// Rows differ widely in cost, so each thread keeps its table and takes a few rows at a time.
 class row_dealer {
@@ -178,22 +19,23 @@ class row_dealer {
                             static_cast<double>(work.b.columns.size()) /
                             static_cast<double>(work.b.offsets.size());
     threads_ = products > default_grain ? cpu_threads() : 1;
-    run_ = std::clamp<i64>(rows_ / (64L * threads_), 1, 2048);
+    run_ = std::clamp<i64>(rows_ / (64L * threads_), 1, 1024);
   }
 
   int threads() const { return threads_; }
 
   template <class Body>
   void on_each_thread(step& call, const Body& body) {
+    next_ = 0;
     call.on_cpu([&] { for_ranges(threads_, 1, [&](i64, i64) { body(); }); });
   }
 
-  /// Calls visit(row) for this thread's share.
+  i64 runs() const { return divide_up(rows_, run_); }
+
+  /// Calls visit(run, first row, end) for this thread's share.
   template <class Visit>
   void take(Visit visit) {
-    for (i64 first = 0; (first = next_.fetch_add(run_)) < rows_;) {
-      for (i64 row = first; row < std::min(first + run_, rows_); ++row) visit(row);
-    }
+    for (i64 run = 0; (run = next_++) < runs();) visit(run, run * run_, std::min((run + 1) * run_, rows_));
   }
 
  private:
@@ -209,14 +51,81 @@ i64 all_columns_for(const problem& work, int threads) {
   return work.cols <= (work.a.columns.size() + work.b.columns.size()) / threads ? work.cols : 0;
 }
 
-void fill(const problem& work, const parts& c, bool values_only) {
+/// Runs of finished rows, in the order in which they were done.
+struct waiting_rows {
+  static constexpr i64 absent = -1;
+
+  array columns;
+  array values;
+  /// For each run.
+  std::vector<i64> starts;
+};
+
+/// Writes each row's size, keeps the rows that fit, and returns the number of entries.
+template <class Index, class T>
+i64 first_pass(const problem& work, row_dealer& rows, const array& sizes, waiting_rows& kept) {
+  step call("sparse product sizes", cpu);
+  const auto bound = work.bind(call);
+  auto* const size_of = call.write<Index>(sizes);
+  auto* const kept_columns = call.write<Index>(kept.columns);
+  auto* const kept_values = call.write<T>(kept.values);
+  const i64 room = kept.columns.size();
+  const i64 all_columns = all_columns_for(work, rows.threads());
+  kept.starts.assign(rows.runs(), waiting_rows::absent);
+  std::atomic<i64> entries = 0;
+  rows.on_each_thread(call, [&] {
+    std::optional<accumulator<Index, T>> sums(std::in_place, work, bound, all_columns);
+    std::optional<accumulator<Index, no_value>> counter;
+    std::vector<Index> columns;
+    std::vector<T> values;
+    rows.take([&](i64 run, i64 row, i64 end) {
+      i64 total = 0;
+      for (const i64 left = room - entries; sums && row < end && total < left; ++row) {
+        const Index size = size_of[row] = sums->gather(row);
+        if (total + size > std::ssize(columns)) {
+          columns.resize(total + size + 1024);
+          values.resize(columns.size());
+        }
+        sums->write(size, columns.data() + total, values.data() + total);
+        total += size;
+      }
+      if (row < end && !counter) {
+        sums.reset();
+        counter.emplace(work, bound, all_columns);
+      }
+      for (; counter && row < end; ++row) total += size_of[row] = counter->count(row);
+      const i64 start = entries.fetch_add(total);
+      if (counter || start + total > room) return;
+      std::copy_n(columns.data(), total, kept_columns + start);
+      std::copy_n(values.data(), total, kept_values + start);
+      kept.starts[run] = start;
+    });
+  });
+  return entries;
+}
+
+/// With no `kept`, c already has its columns.
+void fill(const problem& work, row_dealer& rows, const parts& c, const waiting_rows* kept) {
   step call("sparse product", cpu);
-  const auto bound = work.bind(call, c, values_only);
-  row_dealer rows(work);
+  const auto bound = work.bind(call, c, kept == nullptr);
   with_index_and_value(work.index(), work.type(), [&]<class Index, class T>(Index, T) {
+    const operands<Index, T> x{bound};
+    const Index* const kept_columns = kept != nullptr ? call.read<Index>(kept->columns) : nullptr;
+    const T* const kept_values = kept != nullptr ? call.read<T>(kept->values) : nullptr;
     rows.on_each_thread(call, [&] {
-      accumulator<Index, T> sums(bound, all_columns_for(work, rows.threads()));
-      rows.take([&](i64 row) { sums.fill(row); });
+      std::optional<accumulator<Index, T>> sums;
+      rows.take([&](i64 run, i64 row, i64 end) {
+        const Index first = x.c_offset(row);
+        const Index size = x.c_offset(end) - first;
+        if (size == 0) return;
+        if (kept != nullptr && kept->starts[run] != waiting_rows::absent) {
+          std::copy_n(kept_columns + kept->starts[run], size, &x.c_column(first));
+          std::copy_n(kept_values + kept->starts[run], size, &x.c_value(first));
+          return;
+        }
+        if (!sums) sums.emplace(work, bound, all_columns_for(work, rows.threads()));
+        for (; row < end; ++row) sums->fill(row);
+      });
     });
   });
 }
@@ -225,25 +134,22 @@ void fill(const problem& work, const parts& c, bool values_only) {
 
 std::optional<outcome> multiply_on_cpu(const problem& work) {
   const array sizes = empty({work.rows()}, work.index(), cpu);
-  std::atomic<i64> entries = 0;
-  step call("sparse product sizes", cpu);
-  const auto bound = work.bind(call);
+  const i64 room = (work.a.columns.size() + work.b.columns.size()) / 2;
+  waiting_rows kept{empty({room}, work.index(), cpu), empty({room}, work.type(), cpu), {}};
   row_dealer rows(work);
-  with_index_type(work.index(), [&]<class Index>(Index) {
-    auto* const size_of = call.write<Index>(sizes);
-    rows.on_each_thread(call, [&] {
-      accumulator<Index, no_value> columns(bound, all_columns_for(work, rows.threads()));
-      i64 total = 0;
-      rows.take([&](i64 row) { total += size_of[row] = columns.count(row); });
-      entries += total;
-    });
+  i64 entries = 0;
+  with_index_and_value(work.index(), work.type(), [&]<class Index, class T>(Index, T) {
+    entries = first_pass<Index, T>(work, rows, sizes, kept);
   });
   if (!work.can_index(entries)) return {};
   const parts c = work.allocate(offsets_from_lengths(sizes, work.index()), entries);
-  fill(work, c, false);
+  fill(work, rows, c, &kept);
   return outcome{c};
 }
 
-void refill_on_cpu(const problem& work, const parts& c) { fill(work, c, true); }
+void refill_on_cpu(const problem& work, const parts& c) {
+  row_dealer rows(work);
+  fill(work, rows, c, nullptr);
+}
 
 }  // namespace ingot::detail::sparse::spgemm
