@@ -79,9 +79,14 @@ struct survey_row : survey_measures {
   matrix_rows<T> a;
   bool is_square;
 
-  INGOT_FN c128 element(i64 i, i64 j) const {
+  /// Where rows are alike, the mirror image of a row's nth entry is the nth from the end of its own.
+  INGOT_FN c128 element(i64 i, i64 j, [[maybe_unused]] i32 likely_from_end) const {
     i32 low = a.offsets[i];
     const i32 end = a.offsets[i + 1];
+#ifndef __CUDACC__
+    if (const i32 guess = end - 1 - likely_from_end; guess >= low && a.columns[guess] == j)
+      return widened(a.values[guess]);
+#endif
     for (i32 high = end; low < high;) {
       const i32 middle = low + (high - low) / 2;
       if (a.columns[middle] < j) {
@@ -103,7 +108,7 @@ struct survey_row : survey_measures {
       if (!is_square) continue;
       const c128 value = widened(a.values[k]);
       if (a.columns[k] == i) diagonal = value;
-      const c128 mirror = a.columns[k] == i ? value : element(a.columns[k], i);
+      const c128 mirror = a.columns[k] == i ? value : element(a.columns[k], i, k - a.offsets[i]);
       raise(from_mirror, libm::fabs(value.re - mirror.re) + libm::fabs(value.im - mirror.im));
       raise(from_conjugate, libm::fabs(value.re - mirror.re) + libm::fabs(value.im + mirror.im));
     }

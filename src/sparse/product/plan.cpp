@@ -9,6 +9,7 @@
 #include "ingot/indexing.hpp"
 #include "ingot/reduction.hpp"
 #include "ingot/scan.hpp"
+#include "sparse/entries.hpp"
 
 namespace ingot::detail::sparse {
 namespace {
@@ -54,17 +55,44 @@ struct pattern_survey {
   std::optional<slice_index> slices{};
 };
 
+constexpr std::int64_t entry_bytes = 12;
+
+std::int64_t tiled_bytes(std::int64_t entries, std::int64_t rows) { return entry_bytes * entries + 4 * rows; }
+std::int64_t slot_bytes_of(slice_size size, int run) { return std::int64_t{size.slots} * slot_bytes(run, 0); }
+std::int64_t offset_bytes_of(slice_size size) { return std::int64_t{size.offset_words} * 2 * slice_rows; }
+
+/// The CPU gains only from slots with no offsets, which it reads as vectors.
+std::int64_t cost_on_cpu(slice_size size, int run) {
+  return slot_bytes_of(size, run) + 4 * offset_bytes_of(size) * run;
+}
+
+/// Measuring every slice costs the CPU many products, and a sample shows when that would be in vain.
+bool cpu_sample_loses(const measure_slices& measure, std::int64_t slices) {
+  constexpr std::int64_t samples = 128;
+  const std::int64_t stretch = slices / samples;
+  if (stretch < 4) return false;
+  const int run = run_length(measure.found->broken_in_sample | measure.found->broken_runs);
+  std::atomic<std::int64_t> excess = 0;
+  for_ranges(samples, 8, [&](std::int64_t first, std::int64_t end) {
+    for (std::int64_t i = first; i < end; ++i) {
+      // An even step could keep meeting a grid's edge.
+      const std::int64_t index = i * stretch + (i * i * 0x9e3779b1 >> 8) % stretch;
+      measure(index);
+      const std::int64_t row = index * slice_rows;
+      const std::int64_t entries = measure.a.begin(row + slice_rows) - measure.a.begin(row);
+      excess += 4 * cost_on_cpu(measure.sizes[index], run) - 5 * tiled_bytes(entries, slice_rows);
+    }
+  });
+  return excess > 0;
+}
+
 bool slices_gain(const product_plan& plan, const array& sizes, slice_size total, int run,
                  std::int64_t long_tiles) {
-  constexpr std::int64_t entry_bytes = 12;
-  const std::int64_t tiled = entry_bytes * plan.values.size() + 4 * plan.places->rows;
-  const std::int64_t slots = std::int64_t{total.slots} * slot_bytes(run, 0);
-  const std::int64_t offsets = std::int64_t{total.offset_words} * 2 * slice_rows;
+  const std::int64_t tiled = tiled_bytes(plan.values.size(), plan.places->rows);
   const std::int64_t long_rows = long_tiles * tile_work * entry_bytes;
-  // The CPU gains only from slots with no offsets, which it reads as vectors.
-  if (!plan.values.device().is_gpu()) return 10 * (slots + 4 * offsets * run + long_rows) < 9 * tiled;
+  if (!plan.values.device().is_gpu()) return 10 * (cost_on_cpu(total, run) + long_rows) < 9 * tiled;
   // On the GPU slices are read a little faster than tiles, but long rows then cost a kernel of their own.
-  if (10 * (slots + offsets + 2 * long_rows) > 11 * tiled) return false;
+  if (10 * (slot_bytes_of(total, run) + offset_bytes_of(total) + 2 * long_rows) > 11 * tiled) return false;
   // One thread walks each row, so there must be many rows for each step of the longest walk.
   return plan.places->rows >= 512 * max(sizes & 0xffffffffU).item<std::int64_t>() * run;
 }
@@ -83,8 +111,10 @@ pattern_survey survey_pattern(const product_plan& plan) {
   const std::int64_t sample = std::min<std::int64_t>(a.rows, 256);
   call.for_each(sample, find_runs{rows, a.rows / sample, nullptr, &noted->broken_in_sample});
   call.for_each(a.rows, find_runs{rows, 1, &noted->broken_in_sample, &noted->broken_runs});
-  call.for_each(team_threads(where, slices), measure_slices{rows, noted, call.write<slice_size>(sizes)},
-                slices_for_a_thread);
+  const measure_slices measure{rows, noted, call.write<slice_size>(sizes)};
+  if (!where.is_gpu() && cpu_sample_loses(measure, slices))
+    return {max(row_lengths(a.offsets)).item<std::int64_t>() > short_row};
+  call.for_each(team_threads(where, slices), measure, slices_for_a_thread);
   const array starts = cumulative_sum(sizes, {.include_initial = true});
   const auto found = kernel::algorithm::load<survey>(facts.to_vector<kernel::u32>().data());
   const int run = run_length(found.broken_in_sample | found.broken_runs);
