@@ -67,22 +67,18 @@ csr smoothing_matrix(const level_matrix& level, const array* strong, const array
   const csr& a = level.a;
   // It is 4/3 without the margin that a Hermitian level's weights have, which only the smoother needs.
   const double length = level.is_hermitian ? 1.5 : 4.0 / 3;
-  array offsets = a.offsets();
-  if (strong != nullptr) {
-    const array lengths = empty({a.rows()}, int32, a.where());
-    step call("count strong", a.where());
-    call.for_each(
-        a.rows(),
-        kernel::amg::count_kept{call.read<i32>(offsets), call.read<bool>(*strong), call.write<i32>(lengths)},
-        row_grain(a));
-    offsets = sparse::offsets_from_lengths(lengths, int32);
-  }
+  const array lengths = empty({a.rows()}, int32, a.where());
+  step call("smoothing matrix", a.where());
+  const kernel::amg::kept_entries kept{call.read<i32>(a.offsets()),
+                                       strong != nullptr ? call.read<bool>(*strong) : nullptr,
+                                       static_cast<i32>(std::min(a.rows(), 16 + 6 * a.entries() / a.rows()))};
+  call.for_each(a.rows(), kernel::amg::count_kept{kept, call.write<i32>(lengths)}, row_grain(a));
+  const array offsets = sparse::offsets_from_lengths(lengths, int32);
   const array columns = empty({offsets(-1).item<std::int64_t>()}, int32, a.where());
   const array values = empty(columns.shape(), a.type(), a.where());
   sparse::with_value(a.type(), [&]<class T>(T) {
-    step call("smoothing matrix", a.where());
     const kernel::amg::fill_smoothing<T> body{read_level<T>(call, a),
-                                              strong != nullptr ? call.read<bool>(*strong) : nullptr,
+                                              kept,
                                               candidate != nullptr ? call.read<T>(*candidate) : nullptr,
                                               call.read<T>(level.weights),
                                               static_cast<kernel::amg::real_of<T>>(length),
@@ -122,7 +118,7 @@ transfer aggregation_transfer(const level_matrix& level, const amg_options& opti
   const bool filters = !has_blocks && space.block_size == 1;
   const csr smoothing =
       smoothing_matrix(level, filters ? &strong : nullptr, filters && fine ? &*fine : nullptr);
-  transfer made{sparse::multiply(smoothing, tentative)};
+  transfer made{.prolongation = sparse::multiply(smoothing, tentative), .unsmoothed = tentative};
   // With convection, smoothing both sides takes the upwinding out of the coarse matrices.
   if (!level.is_hermitian) made.restriction = sparse::conjugated(sparse::transposed(tentative));
   return made;

@@ -27,6 +27,18 @@ std::pair<double, double> checked_range(const array& diagonal) {
   return {range[0], range[1]};
 }
 
+/// a p, once it has settled which prolongation p is. On a mesh, neighbours share aggregates, so the product
+/// has under twice the entries of a times the unsmoothed one. In a graph that spreads quickly, it and the
+/// next level blow up.
+csr times_prolongation(const csr& a, transfer& made) {
+  const csr product = sparse::multiply(a, require_narrow(made.prolongation));
+  const std::optional<csr> plain = std::exchange(made.unsmoothed, std::nullopt);
+  if (!plain || product.entries() <= 3 * a.entries() * divide_up(plain->entries(), a.rows()))
+    return require_narrow(product);
+  made.prolongation = *plain;
+  return require_narrow(sparse::multiply(a, *plain));
+}
+
 csr restriction_of(const transfer& made) {
   if (made.restriction) return *made.restriction;
   // A pattern of its own, so that what the transposition keeps for other values is dropped.
@@ -67,15 +79,27 @@ hierarchy::hierarchy(const csr& a, const amg_options& options, const hierarchy* 
 
   const dtype single = direct::single_type(type);
 
-  const bool is_narrow = earlier != nullptr ? earlier->report_.type == single
-                                            : least > (options.diagonal_scaling ? 1e-24 : 1e-12) * most;
-  const bool tries_single = type != single && options.single_precision.value_or(is_narrow);
+  // GMRES puts its whole correction through one cycle, whose rounding errors the largest rows then magnify.
+  const double widest = !is_hermitian_ ? 1e4 : options.diagonal_scaling ? 1e24 : 1e12;
+  const bool is_narrow = most / least < widest;
+  // Transfers suit only a matrix of the same kind, and one that needed no correction left none to keep.
+  const bool starts_afresh =
+      earlier != nullptr &&
+      (earlier->is_hermitian_ != is_hermitian_ || !earlier->coarsest_ ||
+       (earlier->report_.type != type && !options.single_precision.value_or(is_narrow)));
+  if (starts_afresh) earlier = nullptr;
+  const bool tries_single =
+      type != single &&
+      options.single_precision.value_or(earlier != nullptr ? earlier->report_.type == single : is_narrow);
   if (!tries_single || !build(scaled, single, earlier)) {
     build(scaled, type, tries_single ? nullptr : earlier);
     if (tries_single)
       report_.notes.emplace_back(
           "The levels are in double precision, since single cannot hold the smallest eigenvalues.");
   }
+  if (starts_afresh)
+    report_.notes.emplace_back(
+        "The hierarchy was made afresh, since the old one does not suit the new values.");
   synchronize(where);
   report_.setup_seconds = clock.seconds();
 }
@@ -99,7 +123,7 @@ bool hierarchy::build(const csr& given, dtype level_type, const hierarchy* earli
     array vectors = reshape(*modes, {rows, -1});
     if (options_.diagonal_scaling) vectors = vectors / expand_dims(scale_.value(), 1);
     const array largest = max(abs(vectors), {.axis = 0});
-    space.vectors = sparse::stored_as(vectors / ingot::where(largest == 0, 1, largest), a.type());
+    space.vectors = sparse::stored_as(vectors / largest, a.type());
   }
 
   const auto wants_more = [&] {
@@ -110,20 +134,23 @@ bool hierarchy::build(const csr& given, dtype level_type, const hierarchy* earli
     const level_matrix fine(a, is_hermitian_);
     const int block_size =
         earlier != nullptr ? earlier->levels_[levels_.size()].block_size : space.block_size;
-    const transfer made =
-        earlier != nullptr ? earlier->levels_[levels_.size()].made : transfer_for(fine, space);
-    const csr p = require_narrow(made.prolongation);
-    if (static_cast<double>(p.cols()) > least_shrinking * static_cast<double>(a.rows())) break;
+    transfer made = earlier != nullptr ? earlier->levels_[levels_.size()].made : transfer_for(fine, space);
+    if (static_cast<double>(made.prolongation.cols()) > least_shrinking * static_cast<double>(a.rows()))
+      break;
     report_.levels.push_back({a.rows(), a.entries()});
+    a = times_prolongation(a, made);
+    const csr& p = made.prolongation;
     const csr r = restriction_of(made);
-    a = require_narrow(sparse::multiply(r, require_narrow(sparse::multiply(a, p))));
+    a = require_narrow(sparse::multiply(r, a));
     levels_.push_back({fine.plan, make_smoother(fine, made, block_size, options_), lean_plan(p), lean_plan(r),
                        made, block_size});
     if (a.rows() == 0) break;
-    if (errors.carry(fine.a, p, r, keeps_constants, a) && is_trial) return false;
+    report_.singular = errors.carry(fine.a, p, r, keeps_constants, a) || report_.singular;
+    if (report_.singular && is_trial) return false;
   }
-  if (a.rows() > 0 && coarsest_.emplace(a, errors, options_.deterministic).left_any_out() && is_trial)
-    return false;
+  if (a.rows() > 0 && coarsest_.emplace(a, errors, options_.deterministic).left_any_out())
+    report_.singular = true;
+  if (report_.singular && is_trial) return false;
   describe(a);
   return true;
 }

@@ -32,7 +32,8 @@ void check_uses(const csr& a, const amg_options& o) {
   if (is_classical(o.coarsening)) {
     require(!is_complex(a.type()), "a complex matrix needs one of the aggregations");
     require(!o.near_null_space, "near_null_space is for the aggregations");
-    require(o.block_size == 1 || o.smoother == smoother::block_jacobi, "block_size is for the aggregations and block_jacobi");
+    require(o.block_size == 1 || o.smoother == smoother::block_jacobi,
+            "block_size is for the aggregations and block_jacobi");
   } else {
     require(!o.interpolation && !o.truncation && !o.max_weights,
             "interpolation, truncation and max_weights are for the classical coarsenings");
@@ -41,10 +42,20 @@ void check_uses(const csr& a, const amg_options& o) {
       fail<shape_error>(operation, "{} rows do not make whole blocks of {}", a.rows(), o.block_size);
     }
   }
+  require(!o.interpolation || o.interpolation == ingot::sparse::interpolation::multipass ||
+              o.aggressive_levels < o.max_levels - 1,
+          "aggressive levels take only multipass interpolation, and there are no others");
+  const amg_options plain;
+  require(
+      o.max_levels > 1 || (o.coarsening == plain.coarsening && o.smoother == plain.smoother &&
+                           o.aggressive_levels == 0 && o.block_size == 1 && o.sweeps_before == 1 &&
+                           o.sweeps_after == 1 && !o.strength && !o.near_null_space && !o.degree && !o.cycle),
+      "one level is a direct solve, with no coarsening, smoother or cycle");
   const bool is_polynomial = o.smoother == smoother::chebyshev || o.smoother == smoother::polynomial;
   require(is_polynomial || !o.degree, "degree is for the smoothers chebyshev and polynomial");
   require(!is_polynomial || !o.weight, "the smoothers chebyshev and polynomial take no weight");
-  require(o.smoother != smoother::block_jacobi || o.block_size > 1, "block_jacobi needs a block_size above 1");
+  require(o.smoother != smoother::block_jacobi || o.block_size > 1,
+          "block_jacobi needs a block_size above 1");
   require(o.single_precision != false || a.type() != direct::single_type(a.type()),
           "a single-precision matrix has single-precision levels");
 }
@@ -53,20 +64,23 @@ void check_near_null_space(const csr& a, const array& vectors) {
   constexpr std::int64_t most = 64;
   if (vectors.ndim() < 1 || vectors.ndim() > 2 || vectors.shape(0) != a.rows() ||
       (vectors.ndim() == 2 && (vectors.shape(1) < 1 || vectors.shape(1) > most))) {
-    fail<shape_error>(operation, "near_null_space has shape {}, but needs {} rows and from 1 to {} columns", vectors.shape(),
-                      a.rows(), most);
+    fail<shape_error>(operation, "near_null_space has shape {}, but needs {} rows and from 1 to {} columns",
+                      vectors.shape(), a.rows(), most);
   }
   require_same_device(operation, a.where(), vectors.device());
   if (is_complex(vectors.dtype()) && !is_complex(a.type())) {
     fail<type_error>(operation, "the near null space of a real matrix must be real");
   }
   require(all(isfinite(vectors)).item<bool>(), "near_null_space holds an infinity or a NaN");
+  require(a.rows() == 0 || all(any(vectors != 0, {.axis = 0})).item<bool>(),
+          "near_null_space has a column of zeros");
 }
 
 }  // namespace
 
 void check_options(const csr& a, const amg_options& options) {
-  if (a.rows() != a.cols()) fail<shape_error>(operation, "the matrix is {} x {}, not square", a.rows(), a.cols());
+  if (a.rows() != a.cols())
+    fail<shape_error>(operation, "the matrix is {} x {}, not square", a.rows(), a.cols());
   check_ranges(options);
   check_uses(a, options);
   if (options.near_null_space) check_near_null_space(a, *options.near_null_space);

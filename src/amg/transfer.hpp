@@ -17,6 +17,8 @@ struct transfer {
   std::optional<array> is_coarse{};
   /// If it is not the prolongation's conjugate transpose.
   std::optional<csr> restriction{};
+  /// A sparser prolongation, for where the first would make the next level dense.
+  std::optional<csr> unsmoothed{};
 };
 
 bool is_classical(ingot::sparse::coarsening method);

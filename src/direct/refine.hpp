@@ -43,7 +43,7 @@ struct inverse {
   bool is_faithful = false;
   /// Whether each digit has its price, so that refinement should stop at the tolerance.
   bool iterates = false;
-  /// As factors::weak_rows(). An iteration needs none, since it does not converge where there is no solution.
+  /// As factors::weak_rows(). An iteration has none.
   std::function<array()> weak_rows{};
 };
 

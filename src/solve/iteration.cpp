@@ -73,6 +73,7 @@ void iteration::set_up_multigrid() {
   for (const auto& level : made.levels) report_.factor_entries += level.entries;
   report_.fill = made.operator_complexity;
   report_.notes = made.notes;
+  is_singular_ = made.singular;
 }
 
 bool iteration::goes_on(const ingot::sparse::krylov_progress& now) {

@@ -24,6 +24,9 @@ class iteration {
   /// How the last solve that failed did so; or empty.
   const std::string& failure() const { return failure_; }
 
+  /// Whether multigrid found the matrix singular.
+  bool is_singular() const { return is_singular_; }
+
  private:
   void set_up_multigrid();
   bool goes_on(const ingot::sparse::krylov_progress& now);
@@ -32,6 +35,7 @@ class iteration {
   ingot::sparse::matrix a_;
   /// Whether a_ is the negative of the matrix, to make its diagonal positive.
   bool is_negated_ = false;
+  bool is_singular_ = false;
   decltype(&ingot::sparse::cg) solver_;
   ingot::sparse::krylov_options settings_;
   /// The least relative residual of the right side that is being solved.

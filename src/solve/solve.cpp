@@ -44,7 +44,11 @@ std::optional<solution> iterate(const csr& a, const array& b, const solve_option
       {.solve = [&](const array& rows, double reduction) { return inner->solve(rows, reduction); },
        .iterates = true},
       sides.rows());
-  if (answer.verdict == direct::verdict::accepted) {
+  // A small part with no solution hardly shows in the norms, but its rows are missed widely.
+  const bool hides_a_part = inner->is_singular() && answer.left.worst(&direct::side_errors::componentwise) >
+                                                        std::max(std::sqrt(direct::epsilon_of(a.type())),
+                                                                 100 * options.rtol.value_or(0));
+  if (answer.verdict == direct::verdict::accepted && !hides_a_part) {
     solution found{sides.solution(answer), inner->report()};
     found.report.solve_seconds = clock.seconds();
     sides.add_errors(found.report, answer);

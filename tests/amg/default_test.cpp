@@ -122,6 +122,30 @@ TEST_P(Multigrid, MatricesWithNothingToCoarsen) {
   EXPECT_LE(iterations_for(dominant), 5);
 }
 
+sparse::matrix shifted_laplacian(const sparse::matrix& edges) {
+  const auto both = edges + ig::transpose(edges);
+  return sparse::diags(sparse::row_sums(both) + 0.01) - both;
+}
+
+TEST_P(Multigrid, HubsAndNetworksDoNotFillTheLevels) {
+  const std::int64_t n = 6000;
+  const array points = ig::arange(1, n);
+  const auto joined = [&](const array& others, double weight) {
+    return sparse::from_triplets({n, n}, points, others, ig::full({n - 1}, weight));
+  };
+  const auto to_earlier = [&](std::uint64_t seed) {
+    const array share = ig::random::generator(seed).uniform({n - 1}, ig::float64);
+    return joined((points * share * share).astype(ig::int64), 1);
+  };
+  for (const auto& edges :
+       {joined(points - 1, 10) + joined(points * 0, 1), to_earlier(1) + to_earlier(2) + to_earlier(3)}) {
+    const auto a = shifted_laplacian(edges);
+    const sparse::amg levels(a);
+    EXPECT_LT(levels.report().operator_complexity, 3);
+    EXPECT_LE(iterations_with(a, levels), 25);
+  }
+}
+
 TEST_P(Multigrid, RandomDefiniteMatrices) {
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
     const random_matrix_options kind{.per_row = static_cast<std::int64_t>(seed),

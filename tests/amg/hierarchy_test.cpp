@@ -19,7 +19,8 @@ TEST_P(MultigridOptions, OneLevelIsADirectSolve) {
   for (const std::int64_t side : {20, 40}) {
     const auto a = sparse::poisson({side, side});
     const array x = normals({a.rows()}, ig::float64);
-    EXPECT_LT(distance(sparse::amg(a, {.max_levels = 1, .single_precision = false})(ig::matmul(a, x)), x), 1e-11);
+    EXPECT_LT(distance(sparse::amg(a, {.max_levels = 1, .single_precision = false})(ig::matmul(a, x)), x),
+              1e-11);
   }
 }
 
@@ -27,7 +28,8 @@ TEST_P(MultigridOptions, EachSmootherGivesASymmetricCycleOfItsOwn) {
   const array u = normals({3600}, ig::float64, 1);
   const array v = normals({3600}, ig::float64, 2);
   std::set<double> forms;
-  for (const smoother kind : {smoother::chebyshev, smoother::polynomial, smoother::jacobi, smoother::l1_jacobi}) {
+  for (const smoother kind :
+       {smoother::chebyshev, smoother::polynomial, smoother::jacobi, smoother::l1_jacobi}) {
     const sparse::amg levels(grid(), {.smoother = kind});
     const double form = ig::sum(u * levels(v)).item<double>();
     EXPECT_NEAR(ig::sum(v * levels(u)).item<double>(), form, 1e-4 * std::abs(form));
@@ -57,14 +59,17 @@ TEST_P(MultigridOptions, MoreSmoothingTakesFewerIterations) {
 TEST_P(MultigridOptions, LongerCyclesMakeUpForPlainAggregation) {
   const auto with = [](cycle shape) {
     return iterations_for(sparse::poisson({120, 120}),
-                          {.coarsening = coarsening::aggregation, .cycle = shape, .coarse_size = 4}, sparse::fcg);
+                          {.coarsening = coarsening::aggregation, .cycle = shape, .coarse_size = 4},
+                          sparse::fcg);
   };
   const std::array counts{with(cycle::v), with(cycle::f), with(cycle::w), with(cycle::k)};
   EXPECT_GT(counts[0], counts[1]);
   EXPECT_GE(counts[1], counts[2]);
   EXPECT_GT(counts[2], counts[3]);
   EXPECT_FAILS(value, "", iterations_for(grid(), {.cycle = cycle::k}));
-  EXPECT_LE(iterations_for(matrix_for(model::convection(60, 2)), {.cycle = cycle::k, .coarse_size = 20}, sparse::fgmres), 22);
+  EXPECT_LE(iterations_for(matrix_for(model::convection(60, 2)), {.cycle = cycle::k, .coarse_size = 20},
+                           sparse::fgmres),
+            22);
 }
 
 TEST_P(MultigridOptions, AsASolver) {
@@ -117,6 +122,19 @@ TEST_P(MultigridOptions, NewValuesKeepTheHierarchy) {
   EXPECT_LE(iterations_with(at_time(1e9), levels), 15);
 }
 
+TEST_P(MultigridOptions, ValuesOfAnotherKindStartAfresh) {
+  const auto penalised = grid() + sparse::diags(ig::where(ig::arange(3600) == 7, 1e40, 0.0));
+  const std::pair<sparse::matrix, sparse::matrix> changes[] = {{grid() + 50 * sparse::identity(3600), grid()},
+                                                               {matrix_for(model::convection(60, 2)), grid()},
+                                                               {grid(), penalised}};
+  for (const auto& [before, after] : changes) {
+    sparse::amg levels(before);
+    levels.update(after);
+    EXPECT_NE(to_string(levels).find("afresh"), std::string::npos);
+    EXPECT_LE(iterations_with(after, levels), 15);
+  }
+}
+
 TEST_P(MultigridOptions, RepeatsBitForBitOnAnyThread) {
   const auto a = matrix_for(model::random_coefficients(16));
   const array b = normals({a.rows()}, ig::float64);
@@ -144,6 +162,12 @@ TEST_P(MultigridOptions, ThatDoNotApplyAreErrors) {
       {"degree", {.smoother = smoother::jacobi, .degree = 2}},
       {"sweeps", {.sweeps_before = 0, .sweeps_after = 0}},
       {"max_levels", {.max_levels = 0}},
+      {"one level", {.cycle = cycle::w, .max_levels = 1}},
+      {"multipass",
+       {.coarsening = coarsening::pmis,
+        .aggressive_levels = 25,
+        .interpolation = sparse::interpolation::direct}},
+      {"zeros", {.near_null_space = ig::zeros({10})}},
       {"NaN", {.near_null_space = ig::full({10}, NAN)}}};
   for (const auto& each : cases) EXPECT_FAILS(value, each.first, sparse::amg(a, each.second));
   EXPECT_FAILS(shape, "blocks of 3", sparse::amg(a, {.block_size = 3}));

@@ -95,6 +95,22 @@ TEST_P(SolveChoice, ASingularSystemIsSolvedOnlyIfItHasASolution) {
 constexpr method iterative[] = {method::amg,   method::cg,       method::minres,
                                 method::gmres, method::bicgstab, method::idr};
 
+TEST(SolveChoiceOnHost, ASmallPartWithNoSolutionIsNotOverlooked) {
+  const ig::device_scope scope(ig::cpu);
+  const auto corner = [](double first) { return sparse::diags(ig::asarray({first, 1 - first})); };
+  const auto a = sparse::kron(corner(1), shifted(20, 1)) + sparse::kron(corner(0), floating_grid(20, false));
+  const array b = ig::concat({ig::ones({400}), ig::where(ig::arange(400) == 5, 1e-12, 0.0)});
+  EXPECT_FAILS(convergence, "singular", sparse::solve(a, b, {.method = method::amg}));
+}
+
+TEST(SolveChoiceOnHost, IdentityRowsBesideHugeOnes) {
+  const ig::device_scope scope(ig::cpu);
+  const array is_fixed = ig::arange(1600) % 40 == 0;
+  const auto a =
+      sparse::scale(shifted(40, 0), {.rows = ig::where(is_fixed, 0.0, 1e7)}) + sparse::diags(is_fixed);
+  EXPECT_EQ(checked(a, normals({1600}, ig::float64), {.method = method::amg}).scheme, "gmres with multigrid");
+}
+
 TEST(SolveChoiceOnHost, EachNamedMethodIsUsedForEachType) {
   const ig::device_scope scope(ig::cpu);
   for (const method how : iterative) {

@@ -85,6 +85,8 @@ struct amg_report {
   double operator_complexity = 0;
   /// Of the levels.
   dtype type = float64;
+  /// Whether it met a direction in which the matrix is zero, to the precision of the levels.
+  bool singular = false;
   double setup_seconds = 0;
   /// A sentence for each part of the work that is done on the host, or otherwise than usual.
   std::vector<std::string> notes;

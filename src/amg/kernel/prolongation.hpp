@@ -49,16 +49,29 @@ struct orthonormalise {
   }
 };
 
+/// The entries that take part in smoothing the prolongation.
+struct kept_entries {
+  const i32* offsets;
+  /// Null for all.
+  const bool* strong;
+  /// A longer row is not smoothed: it would tie every aggregate that it touches to every other.
+  i32 longest;
+
+  INGOT_FN bool smooths(i64 row) const { return offsets[row + 1] - offsets[row] <= longest; }
+  INGOT_FN bool holds(i32 k) const { return strong == nullptr || strong[k]; }
+};
+
 struct count_kept {
   static constexpr const char* source = "amg/kernel/prolongation.hpp";
-  const i32* offsets;
-  const bool* strong;
+  kept_entries kept;
   i32* lengths;
 
   INGOT_FN void operator()(i64 row) const {
-    i32 length = 1;
-    for (i32 k = offsets[row], end = offsets[row + 1]; k < end; ++k) length += strong[k] ? 1 : 0;
-    lengths[row] = length;
+    // The diagonal is never strong.
+    i32 length = kept.strong != nullptr ? 1 : 0;
+    for (i32 k = kept.offsets[row], end = kept.offsets[row + 1]; k < end; ++k)
+      length += kept.holds(k) ? 1 : 0;
+    lengths[row] = kept.smooths(row) ? length : 1;
   }
 };
 
@@ -68,8 +81,7 @@ template <class T>
 struct fill_smoothing {
   static constexpr const char* source = "amg/kernel/prolongation.hpp";
   level_rows<T> a;
-  /// Null to keep every entry.
-  const bool* strong;
+  kept_entries kept;
   /// Null for a constant.
   const T* candidate;
   const T* weights;
@@ -79,12 +91,17 @@ struct fill_smoothing {
   T* values;
 
   INGOT_FN void operator()(i64 row) const {
+    if (!kept.smooths(row)) {
+      columns[offsets[row]] = static_cast<i32>(row);
+      values[offsets[row]] = number<T>(1);
+      return;
+    }
     T diagonal{};
 
     for (i32 k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
       const T value = a.values[k];
       const bool is_diagonal = a.columns[k] == row;
-      if (!is_diagonal && (strong == nullptr || strong[k])) continue;
+      if (!is_diagonal && kept.holds(k)) continue;
       if (is_diagonal || candidate == nullptr) {
         diagonal = op::add(diagonal, value);
       } else if (op::abs(candidate[a.columns[k]]) < 4 * op::abs(candidate[row])) {
@@ -96,7 +113,7 @@ struct fill_smoothing {
     i32 next = offsets[row];
     for (i32 k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
       const bool is_diagonal = a.columns[k] == row;
-      if (!is_diagonal && strong != nullptr && !strong[k]) continue;
+      if (!is_diagonal && !kept.holds(k)) continue;
       columns[next] = a.columns[k];
       values[next++] = is_diagonal ? op::add(number<T>(1), op::multiply(factor, diagonal))
                                    : op::multiply(factor, a.values[k]);
