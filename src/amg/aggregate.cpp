@@ -21,7 +21,8 @@ array find_roots(const csr& a, const array& strong) {
   const array near = empty_like(keys);
   {
     step call("aggregate keys", a.where());
-    call.for_each(a.rows(), draw_keys{read_graph(call, a, strong), call.write<u32>(keys), call.write<u32>(near)});
+    call.for_each(a.rows(),
+                  draw_keys{read_graph(call, a, strong), call.write<u32>(keys), call.write<u32>(near)});
   }
   // A round with nothing to do costs a GPU less than a wait.
   const int rounds = a.where().is_gpu() ? 4 : 1;
@@ -46,8 +47,8 @@ array joined(const csr& a, const array& strong, const array& numbers) {
   sparse::with_value(a.type(), [&]<class T>(T) {
     step call("join aggregates", a.where());
     call.for_each(a.rows(),
-                  join_aggregates<T>{read_graph(call, a, strong), call.read<T>(a.values), call.read<i32>(numbers),
-                                     call.write<i32>(after)},
+                  join_aggregates<T>{read_graph(call, a, strong), call.read<T>(a.values),
+                                     call.read<i32>(numbers), call.write<i32>(after)},
                   row_grain(a));
   });
   return after;
@@ -67,7 +68,8 @@ csr spread_over(const aggregates& groups, const array& values) {
   const std::int64_t width = values.shape(1);
   const device place = values.device();
   const array columns = expand_dims(groups.numbers, 1) * width + arange(width, int32, place);
-  const csr all{sparse::make_pattern(rows, groups.count * width, arange(rows + 1, int64, place) * width, reshape(columns, {-1})),
+  const csr all{sparse::make_pattern(rows, groups.count * width, arange(rows + 1, int64, place) * width,
+                                     reshape(columns, {-1})),
                 sparse::stored_as(reshape(values, {-1}), values.dtype())};
   return sparse::filtered(all, all.columns() >= 0);
 }

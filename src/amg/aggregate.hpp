@@ -12,8 +12,8 @@ struct aggregates {
 
 aggregates aggregate(const csr& a, const array& strong);
 
-/// A matrix with a row for each of `numbers`, which holds a row of `values` from the column numbers * width on,
-/// or nothing for -1. `values` has as many rows, and `width` columns.
+/// A matrix with a row for each of `numbers`, which holds a row of `values` from the column numbers * width
+/// on, or nothing for -1. `values` has as many rows, and `width` columns.
 csr spread_over(const aggregates& groups, const array& values);
 
 }  // namespace ingot::detail::amg

@@ -25,13 +25,15 @@ void amg::update(const matrix& a) {
   const detail::sparse::csr rows = detail::sparse::csr_of(a);
   detail::require_same_device(operation, before.where, a.device());
   if (a.dtype() != before.type) {
-    detail::fail<type_error>(operation, "the new matrix is {}, and the hierarchy's {}", a.dtype(), before.type);
+    detail::fail<type_error>(operation, "the new matrix is {}, and the hierarchy's {}", a.dtype(),
+                             before.type);
   }
   if (!same_places(before.places(), *rows.places)) {
-    detail::fail<value_error>(operation, "the {} x {} matrix with {} entries has not the hierarchy's pattern", a.rows(),
-                              a.cols(), a.nnz());
+    detail::fail<value_error>(operation, "the {} x {} matrix with {} entries has not the hierarchy's pattern",
+                              a.rows(), a.cols(), a.nnz());
   }
-  linear_operator::operator=(linear_operator(std::make_shared<const hierarchy>(rows, before.options(), &before)));
+  linear_operator::operator=(
+      linear_operator(std::make_shared<const hierarchy>(rows, before.options(), &before)));
 }
 
 const amg_report& amg::report() const { return hierarchy_of(*this).report(); }

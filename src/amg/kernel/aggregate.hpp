@@ -3,7 +3,8 @@
 #include "amg/kernel/rows.hpp"
 #include "sparse/kernel/entries.hpp"
 
-// Roots that are more than two strong connections apart, and the aggregates round them (Bell, Dalton and Olson, 2012).
+// Roots that are more than two strong connections apart, and the aggregates round them (Bell, Dalton and
+// Olson, 2012).
 namespace ingot::kernel::amg {
 
 /// A point that is still open has a key between these two.

@@ -44,7 +44,7 @@ csr scaled(scalar factor, const csr& x, dtype type) {
 /// Free for the planned pattern itself. Another is compared on the device.
 void require_pattern(const char* name, const matrix& given, const pattern& planned) {
   const auto own = csr_of(given).places;
-  
+
   require_same_device("product_plan", given.device(), planned.offsets.device());
   if (!same_places(*own, planned)) {
     fail<value_error>(
