@@ -82,14 +82,19 @@ class Tables(unittest.TestCase):
         self.assertRaisesRegex(ValueError, "'F99'", select, ["F1", "F99"])
 
     def test_the_python_peers_have_their_cases(self) -> None:
-        wanted = {target.case for target in TARGETS + EXTRAS if LIBRARIES.keys() & target.peers}
+        wanted = {
+            target.case
+            for target in TARGETS + EXTRAS
+            if LIBRARIES.keys() & {*target.peers, *(target.cpu_peers or ())}
+        }
         self.assertEqual(all_cases().keys() - {"about"}, wanted)
 
     @unittest.skipUnless("INGOT_BENCH_PROGRAM" in os.environ, "INGOT_BENCH_PROGRAM is not set")
     def test_ingot_has_its_cases(self) -> None:
         listed = subprocess.check_output([os.environ["INGOT_BENCH_PROGRAM"]], text=True).split()
         wanted = {target.case for target in TARGETS + EXTRAS if target.subject == "Ingot"}
-        self.assertEqual(set(listed), {case for case in wanted if not case.startswith("sweep.")})
+        families = ("sweep.", "shapes.trisolve.")
+        self.assertEqual(set(listed), {case for case in wanted if not case.startswith(families)})
 
 
 if __name__ == "__main__":
