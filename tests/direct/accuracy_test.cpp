@@ -268,7 +268,7 @@ TEST_P(SparseSingular, LeastSquaresOfAnyShapeAndRank) {
     for (const auto& [rows, cols, rank] :
          {std::array{40, 15, 15}, {15, 40, 15}, {40, 15, 9}, {15, 40, 9}, {20, 20, 12}}) {
       SCOPED_TRACE(testing::Message() << type << ", " << rows << " x " << cols << " of rank " << rank);
-      const auto factor_of = [&](std::int64_t length) {
+      const auto factor_of = [&, rank = rank](std::int64_t length) {
         return sparse::to_dense(upload(random_matrix(type, length, rank, {.per_row = 2}))) +
                4 * ig::eye(length, rank, 0, type);
       };

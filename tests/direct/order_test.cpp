@@ -4,6 +4,7 @@
 
 #include "direct/order/order.hpp"
 #include "sparse/matrices.hpp"
+#include "support/test.hpp"
 
 namespace ingot_test {
 namespace {

@@ -26,8 +26,9 @@ TEST_P(KrylovDriver, ReportsWhatItDid) {
 TEST_P(KrylovDriver, TrivialSystemsTakeNoIteration) {
   const auto a = sp::poisson({6});
   const ig::array exact = ig::arange(6, ig::float64);
-  for (const auto& [name, solve] : krylov_methods()) {
+  for (const auto& [name, solver] : krylov_methods()) {
     SCOPED_TRACE(name);
+    const auto solve = solver;
     const auto zero = solve(a, ig::zeros({6}), {.x0 = exact});
     EXPECT_TRUE(holds(zero.x, {0, 0, 0, 0, 0, 0}));
     EXPECT_EQ(zero.report.relative_residual, 0);
@@ -161,8 +162,8 @@ TEST_P(KrylovDriver, GoesOnWhenTheRecurrenceHasDrifted) {
       a.shape(), [&](const ig::array& x) { return ig::matmul(a, x) * (++calls == 5 ? 1.001 : 1.0); });
   const auto [x, report] = sp::gmres(faulty, b, {.restart = 400});
   EXPECT_LT(true_residual(a, x, b), 1e-8);
-  EXPECT_GE(std::ranges::count_if(report.history, [&](double r) { return r <= 1e-8 * report.history[0]; }),
-            2);
+  const double goal = 1e-8 * report.history[0];
+  EXPECT_GE(std::ranges::count_if(report.history, [&](double r) { return r <= goal; }), 2);
 }
 
 TEST_P(KrylovDriver, CgNeedsADefiniteMatrixOfEitherSign) {
@@ -180,8 +181,9 @@ TEST_P(KrylovDriver, StopsAtANan) {
   const auto a = sp::poisson({50});
   const ig::array b = noise({50});
   const ig::array spoilt = ig::where(ig::arange(50) == 7, NAN, b);
-  for (const auto& [name, solve] : krylov_methods()) {
+  for (const auto& [name, solver] : krylov_methods()) {
     SCOPED_TRACE(name);
+    const auto solve = solver;
     EXPECT_FAILS(convergence, "NaN", solve(a, spoilt, {}));
     EXPECT_FAILS(convergence, "NaN", solve(a, b, {.x0 = spoilt}));
     const auto [x, report] = solve(a + sp::diags(spoilt), b, {.throw_on_failure = false});
@@ -196,8 +198,9 @@ TEST_P(KrylovDriver, SolvesSingularSystemsWithANullSpace) {
   const ig::array truth = noise({225}) - ig::mean(noise({225}));
   const ig::array b = ig::matmul(a, truth);
   const sp::linear_operator factors = sp::ic0(a + sp::identity(225) * 1e-3);
-  for (const auto& [name, solve] : krylov_methods()) {
+  for (const auto& [name, solver] : krylov_methods()) {
     SCOPED_TRACE(name);
+    const auto solve = solver;
     EXPECT_TRUE(holds(solve(line, ig::asarray({1.0, 0.0, -1.0}), {.null_space = ig::ones({3})}).x, {1, 0, -1},
                       {8, 1}));
     sp::krylov_options options{
@@ -226,8 +229,9 @@ TEST_P(KrylovDriver, TakesANullSpaceThatIsNotTheAdjoints) {
 TEST_P(KrylovDriver, SingularSystemsWithNoNullSpaceGiven) {
   const auto a = closed_grid({8, 8});
   const ig::array b = ig::matmul(a, noise({64}));
-  for (const auto& [name, solve] : krylov_methods()) {
+  for (const auto& [name, solver] : krylov_methods()) {
     SCOPED_TRACE(name);
+    const auto solve = solver;
     EXPECT_LT(true_residual(a, solve(a, b, {}).x, b), 1e-8);
     const auto [x, report] = solve(a, b + 1, {.throw_on_failure = false});
     EXPECT_FALSE(report.converged());

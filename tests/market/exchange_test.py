@@ -1,4 +1,4 @@
-"""Checks that Ingot and SciPy read each other's files. Usage: scipy_test.py PATH_OF_ingot_market_echo"""
+"""Checks that Ingot and SciPy read each other's files. Usage: exchange_test.py PATH_OF_ingot_market_echo"""
 
 import gzip
 import itertools

@@ -134,12 +134,13 @@ vertices dissect(const graph& g) {
   std::iota(order.begin(), order.end(), 0);
   const double most =
       std::max(10 * std::sqrt(g.size()), 10.0 * static_cast<double>(g.neighbours.size()) / g.size());
-  const auto dense = std::ranges::stable_partition(order, [&](vertex v) { return g.degree(v) <= most; });
-  if (dense.empty()) {
+  const auto dense =
+      std::stable_partition(order.begin(), order.end(), [&](vertex v) { return g.degree(v) <= most; });
+  if (dense == order.end()) {
     dissection(g).run(g, order);
     return order;
   }
-  const std::span rest(order.begin(), dense.begin());
+  const std::span rest(order.begin(), dense);
   vertices number(g.size(), -1);
   for (vertex i = 0; i < std::ssize(rest); ++i) number[rest[i]] = i;
   dissection(g).run(subgraph(g, rest, number), rest);
