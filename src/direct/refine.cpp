@@ -114,7 +114,7 @@ class refiner {
 
   /// Whether x is so large because the matrix is singular. It costs nothing unless x is.
   bool has_no_true_digit() const {
-    if (best_.left.worst(&side_errors::growth) < suspect_growth()) return false;
+    if (best_.left.worst(&side_errors::growth) < doubtful_growth()) return false;
     return is_unsettled(measure(best_.x, residual_precision::extended), [&](const array& change) {
       return relative_sizes(change, best_.x, problem_.col_scale);
     });
@@ -123,7 +123,9 @@ class refiner {
   /// The same in the rows where the matrix is weak, since a large part of b elsewhere hides them from the
   /// norms. It costs nothing unless a row's rounding errors rival its part of b.
   bool has_a_part_with_no_true_digit() const {
-    if (best_.left.worst(&side_errors::row_growth) * epsilon_ < 0.01 || weak_rows().size() == 0) return false;
+    // A pivot that the library has replaced holds x well below that.
+    const double least_growth = with_.is_faithful || with_.iterates ? 0.01 / epsilon_ : suspect_growth();
+    if (best_.left.worst(&side_errors::row_growth) < least_growth || weak_rows().size() == 0) return false;
     const array given = largest_in_weak_rows(b_);
     const auto over_given = [&](const array& sizes) {
       return where(given > 0, sizes / given, 0).to_vector<double>();
@@ -173,7 +175,7 @@ class refiner {
   /// side.
   bool is_unsettled(const residual& exact,
                     const std::function<std::vector<double>(const array&)>& beside_x) const {
-    const double suspect = suspect_growth();
+    const double suspect = doubtful_growth();
     // The part of b that is outside the range stays in every exact residual, so each correction is as large
     // as the first solution was.
     const std::vector<double> changes = beside_x(solve(exact.values));
@@ -214,6 +216,13 @@ class refiner {
   }
 
   double suspect_growth() const { return 1 / std::sqrt(epsilon_); }
+
+  /// A pivot that should be zero gathers the rounding errors of every row, so in single precision it may be
+  /// far from small.
+  double doubtful_growth() const {
+    const double pivot = epsilon_ * static_cast<double>(problem_.a.rows());
+    return with_.iterates ? suspect_growth() : std::min(suspect_growth(), 0.1 / pivot);
+  }
 
   verdict judge() const {
     const csr& a = problem_.a;
