@@ -1,4 +1,5 @@
 #include "progress.hpp"
+#include "core/stopwatch.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -29,7 +30,7 @@ void progress_line::enter(std::string_view phase) {
 void progress_line::draw_until_done() {
   using namespace std::chrono_literals;
   constexpr int width = 32;
-  const stopwatch clock;
+  const detail::stopwatch clock;
   bool drawn = false;
   std::unique_lock lock(mutex_);
   while (!finished_.wait_for(lock, drawn ? 100ms : 500ms, [&] { return done_; })) {

@@ -9,15 +9,6 @@
 
 namespace ingot::cli {
 
-class stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(clock::now() - start_).count(); }
-
- private:
-  using clock = std::chrono::steady_clock;
-  clock::time_point start_ = clock::now();
-};
-
 /// One line on standard error with the phase and the time so far, erased at the end of the scope. It shows
 /// only on a terminal, and only once the work has proved long.
 class progress_line {

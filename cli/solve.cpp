@@ -10,6 +10,7 @@
 
 #include "core/atomic_file.hpp"
 #include "core/fail.hpp"
+#include "core/stopwatch.hpp"
 #include "ingot/ingot.hpp"
 #include "progress.hpp"
 
@@ -139,7 +140,7 @@ void solve_into(solve_outcome& outcome, const solve_request& request) {
   const device_scope on_host(cpu);
 
   progress.enter("read");
-  const stopwatch reading;
+  const detail::stopwatch reading;
   const sparse::file_header header = sparse::read_header(request.matrix_path);
   std::optional<array> given;
   if (request.rhs_path) given = read_right_side(*request.rhs_path, header.rows);
@@ -165,7 +166,7 @@ void solve_into(solve_outcome& outcome, const solve_request& request) {
 
   if (!request.output_path) return;
   progress.enter("write");
-  const stopwatch writing;
+  const detail::stopwatch writing;
   const std::string& path = *request.output_path;
   has_ending(path, ".npy") ? save(path, result.x) : sparse::write(path, result.x);
   outcome.write_seconds = writing.seconds();
@@ -174,7 +175,7 @@ void solve_into(solve_outcome& outcome, const solve_request& request) {
 }  // namespace
 
 std::optional<solve_failure> run_solve(const solve_request& request, std::ostream& out) {
-  const stopwatch clock;
+  const detail::stopwatch clock;
   solve_outcome outcome;
   try {
     solve_into(outcome, request);

@@ -55,7 +55,7 @@ csr fitted(const aggregates& groups, array& candidates) {
     step call("fit candidates", q.device());
     call.for_each(groups.count,
                   body{call.read<i32>(members.offsets()), call.read<i32>(members.columns()), width,
-                       static_cast<typename body::real>(100 * direct::epsilon_of(q.dtype())),
+                       static_cast<typename body::real>(100 * direct::epsilon_for(q.dtype())),
                        call.write<T>(q), call.write<T>(candidates)},
                   64);
   });

@@ -1,6 +1,7 @@
 #include <complex>
 
 #include "amg/hierarchy.hpp"
+#include "direct/measure.hpp"
 #include "ingot/ingot.hpp"
 #include "sparse/entries.hpp"
 
@@ -58,8 +59,7 @@ array hierarchy::krylov_correction(std::size_t depth, const array& b) const {
   };
   // How much of the direction's image there is in v. Its squares would leave the range of single precision.
   const auto share = [&](const direction& along, const array& v) {
-    const dtype wide = is_complex(v.dtype()) ? complex128 : float64;
-    const array test = conj(is_hermitian_ ? along.step : along.image).astype(wide);
+    const array test = conj(is_hermitian_ ? along.step : along.image).astype(direct::double_type(v.dtype()));
     const array whole = sum(test * along.image);
     return eval(ingot::where(whole == 0, 0, sum(test * v) / whole).astype(v.dtype()));
   };

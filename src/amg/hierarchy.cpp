@@ -5,6 +5,7 @@
 #include "amg/rounding.hpp"
 #include "amg/rows.hpp"
 #include "core/fail.hpp"
+#include "core/stopwatch.hpp"
 #include "direct/measure.hpp"
 #include "ingot/ingot.hpp"
 #include "sparse/entries.hpp"
@@ -52,7 +53,7 @@ csr restriction_of(const transfer& made) {
 hierarchy::hierarchy(const csr& a, const amg_options& options, const hierarchy* earlier)
     : linear_map(a.rows(), a.cols(), a.type(), a.where()), options_(options), places_(a.places) {
   refuse_if_recording(operation, "it waits for the device");
-  const direct::stopwatch clock;
+  const stopwatch clock;
   check_options(require_narrow(a), options);
   // It is read again if an update must start afresh, and the caller may write to it meanwhile.
   if (options_.near_null_space && earlier == nullptr)

@@ -12,7 +12,7 @@ namespace {
 using kernel::i32;
 
 double cutoff_for(dtype type, bool has_exact_sums) {
-  const double epsilon = direct::epsilon_of(type);
+  const double epsilon = direct::epsilon_for(type);
   if (type != direct::single_type(type)) return 64 * epsilon;
   // A prolongation that misses the constant by epsilon gives it the square of that as energy.
   return has_exact_sums ? 16 * epsilon * epsilon : 2 * epsilon;

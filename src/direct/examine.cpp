@@ -41,7 +41,7 @@ const factors* ladder::sound_factors() {
   const double error =
       residual_of(a_, factors_->solve(trial), trial, {.col_scale = scale ? &scale->cols : nullptr})
           .worst(&side_errors::scaled);
-  return error <= 1000 * epsilon_of(a_.type()) ? &*factors_ : nullptr;
+  return error <= 1000 * epsilon_for(a_.type()) ? &*factors_ : nullptr;
 }
 
 const factors& ladder::host_factors(kind how, bool open, std::string_view purpose) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/stopwatch.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/eval.hpp"
 #include "ingot/indexing.hpp"
@@ -78,7 +79,7 @@ const array& factors::weak_rows(const csr& a, const array* col_scale) const {
   const array weights = row_weights(a, col_scale);
   const array trial = stored_as((1 + scattered_values(a.rows(), a.where())) / weights, type_, a.where());
   const array x = solve(trial);
-  const double small = std::sqrt(epsilon_of(way().wanted.type));
+  const double small = std::sqrt(epsilon_for(way().wanted.type));
   // Where a is singular, elimination makes x huge, and QR leaves a residual.
   const bool is_short = facts_.rank && *facts_.rank < a.rows();
   const array is_sound = is_short ? abs(residual_of(a, x, trial).values) * weights < small

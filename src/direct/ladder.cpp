@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "core/stopwatch.hpp"
 #include "direct/sides.hpp"
 #include "ingot/math.hpp"
 #include "ingot/reduction.hpp"
@@ -193,12 +194,12 @@ refined ladder::climb(const array& b) {
     const bool is_singular = answer.verdict != verdict::inaccurate;
     const bool is_narrow = factors_->is_narrow();
     // A huge x that misses b widely shows a singular matrix, whatever its backward error.
-    const bool is_wild = factors_->is_faithful() && error < std::sqrt(epsilon_of(a_.type())) &&
+    const bool is_wild = factors_->is_faithful() && error < std::sqrt(epsilon_for(a_.type())) &&
                          answer.left.worst(&side_errors::relative_residual) > 0.01;
     nearest = is_singular || is_wild ? std::numeric_limits<double>::infinity() : std::min(nearest, error);
     if (is_last) break;
     const bool is_sure = is_singular && factors_->is_faithful() &&
-                         answer.left.worst(&side_errors::componentwise) < 100 * epsilon_of(a_.type());
+                         answer.left.worst(&side_errors::componentwise) < 100 * epsilon_for(a_.type());
     give_up(is_singular ? "the matrix is singular to working precision"
                         : fmt::format("the backward error is {:.1e}", error));
     if (is_narrow) skip_while([&](const rung& next) { return next.wanted.type != a_.type(); });

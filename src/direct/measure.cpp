@@ -45,7 +45,7 @@ matrix_traits survey(const csr& a) {
     step call("sparse_survey", a.where());
     return maxima_of(call, a, 1, body::survey_row<T>{{}, rows_of<T>(call, a), is_square});
   });
-  const double rounding = 8 * epsilon_of(a.type());
+  const double rounding = 8 * epsilon_for(a.type());
   const bool symmetric = is_square && most[at::asymmetry] <= rounding;
   const bool hermitian = is_square && most[at::not_hermitian] <= rounding;
   // A column's largest entry is its row's, or else at least its diagonal one.

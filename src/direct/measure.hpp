@@ -1,42 +1,28 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <limits>
 #include <optional>
 #include <vector>
 
 #include "ingot/sparse/solve.hpp"
+#include "linalg/arguments.hpp"
 #include "sparse/csr.hpp"
 
 // What the direct solvers measure. Each pass over the matrix ends with one wait.
 namespace ingot::detail::direct {
 
+using dense::epsilon_for;
 using ingot::sparse::residual_precision;
 using sparse::csr;
 
 constexpr dtype double_type(dtype type) { return is_complex(type) ? complex128 : float64; }
 constexpr dtype single_type(dtype type) { return is_complex(type) ? complex64 : float32; }
 
-constexpr double epsilon_of(dtype type) {
-  return type == single_type(type) ? std::numeric_limits<float>::epsilon()
-                                   : std::numeric_limits<double>::epsilon();
-}
-
 /// The norm, beside its own, up to which what is left of a column counts as zero. It is SPQR's rule.
-constexpr double rank_cutoff(std::int64_t rows, std::int64_t cols, dtype type) {
-  return std::max(20 * static_cast<double>(rows + cols) * epsilon_of(float64), 8 * epsilon_of(type));
+inline double rank_cutoff(std::int64_t rows, std::int64_t cols, dtype type) {
+  return std::max(20 * static_cast<double>(rows + cols) * epsilon_for(float64), 8 * epsilon_for(type));
 }
-
-class stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(clock::now() - start_).count(); }
-
- private:
-  using clock = std::chrono::steady_clock;
-
-  clock::time_point start_ = clock::now();
-};
 
 struct matrix_traits {
   bool finite = true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/stopwatch.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/reduction.hpp"
 #include "ingot/sparse.hpp"

@@ -34,7 +34,7 @@ class refiner {
         options_(problem.options),
         with_(with),
         b_(b),
-        epsilon_(epsilon_of(b.dtype())),
+        epsilon_(epsilon_for(b.dtype())),
         tolerance_(tolerance_for(b.dtype(), options_)) {}
 
   refined run() && {

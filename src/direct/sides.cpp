@@ -71,11 +71,11 @@ std::optional<array> null_basis_of(std::string_view operation, const csr& a, con
   const array vectors = stored_as(as_rows(given), a.type(), a.where());
   const array nothing = zeros({vectors.shape(0), a.rows()}, a.type(), a.where());
   const double error = residual_of(a, vectors, nothing).worst(&side_errors::normwise);
-  if (error > std::sqrt(epsilon_of(a.type())))
+  if (error > std::sqrt(epsilon_for(a.type())))
     fail<value_error>(operation, "the matrix does not map the null space to zero, but to {:.1e} of it",
                       error);
   const auto [u, s, vh] = linalg::svd(transpose(vectors), {.full_matrices = false});
-  const auto rank = count_nonzero(s > s(0) * std::sqrt(epsilon_of(a.type()))).item<std::int64_t>();
+  const auto rank = count_nonzero(s > s(0) * std::sqrt(epsilon_for(a.type()))).item<std::int64_t>();
   return u(slice(), slice(0, rank)).copy();
 }
 

@@ -125,7 +125,7 @@ class column_solver {
     const double scale = unit_scale(from.norm, equations.type);
     const double first = from.norm * scale;
     // Below rounding the recurrence means nothing, and its vectors would leave single precision's range.
-    const double aim = std::max(goal(from) * scale, first * direct::epsilon_of(equations.type));
+    const double aim = std::max(goal(from) * scale, first * direct::epsilon_for(equations.type));
     run state(equations, first, is_confirming_ ? std::min(aim, least_aim * first) : aim,
               task_.how.has_restart ? INT32_MAX : patience);
     const auto method = task_.how.start(state, eval(std::exchange(from.r, {}) * scale));

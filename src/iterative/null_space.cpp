@@ -41,7 +41,7 @@ null_space::null_space(const char* operation, const linear_map& a, const array& 
   require_columns(operation, "a null space", a, given);
   if (is_complex(given.dtype()) && !is_complex(type))
     fail<type_error>(operation, "the null space of a real system must be real");
-  const double negligible = std::sqrt(direct::epsilon_of(a.type));
+  const double negligible = std::sqrt(direct::epsilon_for(a.type));
   for (std::int64_t column = 0; column < column_count(given); ++column) {
     const array vector = as_type(column_of(given, column), type);
     const double norm = norm_of(vector);

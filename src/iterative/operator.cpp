@@ -31,7 +31,7 @@ class dense_map final : public linear_map {
 
   array apply(const array& x) const override { return matmul(a_, x); }
   bool keeps_symmetry() const override {
-    return norm_of(a_ - conj(transpose(a_))) <= std::sqrt(direct::epsilon_of(type)) * norm_of(a_);
+    return norm_of(a_ - conj(transpose(a_))) <= std::sqrt(direct::epsilon_for(type)) * norm_of(a_);
   }
 
  private:

@@ -1,3 +1,4 @@
+#include "core/stopwatch.hpp"
 #include "direct/ladder.hpp"
 #include "ingot/sparse/direct.hpp"
 #include "ingot/sparse/triangular.hpp"
@@ -9,7 +10,7 @@
 namespace ingot::sparse {
 namespace {
 
-using detail::direct::stopwatch;
+using detail::stopwatch;
 using detail::iterative::linear_map;
 using detail::sparse::csr;
 

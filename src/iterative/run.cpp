@@ -52,7 +52,7 @@ run::run(const system& equations, double first_residual, double target, int pati
                .patience = patience,
                .first_residual = first_residual,
                .target = target,
-               .rounding = direct::epsilon_of(equations.type)} {}
+               .rounding = direct::epsilon_for(equations.type)} {}
 
 void run::enter(int iteration) {
   control_.iteration = iteration;

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/stopwatch.hpp"
 #include "direct/measure.hpp"
 #include "fusion/arguments.hpp"
 #include "ingot/eval.hpp"
@@ -164,7 +165,7 @@ krylov_solution solve(const method& how, const ingot::sparse::linear_operator& a
   const linear_map& map = map_of(how.name, a);
   const dtype type = check_arguments(how, map, b, options);
   const math_scope accurate({});
-  const direct::stopwatch clock;
+  const stopwatch clock;
   const problem task = prepare(how, map, type, options);
   const double prepared = clock.seconds();
 

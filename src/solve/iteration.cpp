@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/stopwatch.hpp"
 #include "direct/factors.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/math.hpp"
@@ -51,7 +52,7 @@ iteration::iteration(const csr& a, const solve_options& options)
   if (a.rows() == 0) return;
 
   if (options.progress) options.progress("set up");
-  const direct::stopwatch clock;
+  const stopwatch clock;
   is_negated_ = !traits.positive_diagonal && all(real(ingot::sparse::diagonal(a_)) < 0).item<bool>();
   if (is_negated_) a_ = -a_;
   if (report_.method == method::amg) {

@@ -1,4 +1,5 @@
 #include "core/fail.hpp"
+#include "core/stopwatch.hpp"
 #include "direct/ladder.hpp"
 #include "direct/sides.hpp"
 #include "solve/iteration.hpp"
@@ -36,7 +37,7 @@ std::optional<solution> iterate(const csr& a, const array& b, const solve_option
     return std::nullopt;
   }
 
-  const direct::stopwatch clock;
+  const stopwatch clock;
   const direct::right_sides sides(a, b);
   const std::optional<direct::scaling> scale = direct::equilibrate(a, false);
   const direct::refined answer = direct::solve_and_refine(
@@ -46,7 +47,7 @@ std::optional<solution> iterate(const csr& a, const array& b, const solve_option
       sides.rows());
   // A small part with no solution hardly shows in the norms, but its rows are missed widely.
   const bool hides_a_part = inner->is_singular() && answer.left.worst(&direct::side_errors::componentwise) >
-                                                        std::max(std::sqrt(direct::epsilon_of(a.type())),
+                                                        std::max(std::sqrt(direct::epsilon_for(a.type())),
                                                                  100 * options.rtol.value_or(0));
   if (answer.verdict == direct::verdict::accepted && !hides_a_part) {
     solution found{sides.solution(answer), inner->report()};
@@ -73,7 +74,7 @@ solution solve(const ingot::sparse::matrix& given, const array& b, const solve_o
   const bool is_named = direct::is_iterative(options.method);
   if (is_named) check_named(a, options);
 
-  const direct::stopwatch clock;
+  const stopwatch clock;
   std::string reason;
   if (is_named || (options.method == method::automatic && direct_option(options) == nullptr &&
                    suits_multigrid(a, b.ndim() == 1 ? 1 : b.shape(1)))) {

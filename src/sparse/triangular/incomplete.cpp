@@ -1,8 +1,7 @@
 #include "sparse/triangular/incomplete.hpp"
 
-#include <chrono>
-
 #include "core/fail.hpp"
+#include "core/stopwatch.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/sparse/arithmetic.hpp"
 #include "sparse/kernel/triangular_teams.hpp"
@@ -71,9 +70,9 @@ using detail::sparse::incomplete_factors;
 namespace {
 
 incomplete_factorization timed(incomplete_factors (*factor)(const detail::sparse::csr&), const matrix& a) {
-  const auto start = std::chrono::steady_clock::now();
+  const detail::stopwatch clock;
   const auto factors = std::make_shared<incomplete_factors>(factor(detail::sparse::csr_of(a)));
-  factors->seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  factors->seconds = clock.seconds();
   return incomplete_factorization(factors);
 }
 
