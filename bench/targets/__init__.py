@@ -10,6 +10,7 @@ from bench.targets import (
     layer_rows,
     photographs,
     products,
+    programs,
     resizing,
     solvers,
     sparse,
@@ -31,6 +32,7 @@ AREAS = (
     photographs,
     wavelets,
     grids,
+    programs,
 )
 TARGETS: list[Target] = [target for area in AREAS for target in area.TARGETS]
 #: Run only when named. Unless said otherwise: float32, n = 2^26 elements on a GPU and 2^24 on the CPU.
