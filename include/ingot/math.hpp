@@ -118,6 +118,10 @@ struct isclose_options {
 /// |a - b| <= atol + rtol |b|. An infinity is close only to itself.
 INGOT_API array isclose(operand a, operand b, const isclose_options& options = {});
 
+/// real + i imag, in which neither part can spoil the other. It is complex64 where float32 holds both.
+INGOT_API array make_complex(operand real, operand imag);
+/// magnitude * exp(i angle), with the same types.
+INGOT_API array polar(operand magnitude, operand angle);
 /// The argument, from -pi to pi.
 INGOT_API array angle(const array& x);
 /// The projection on the Riemann sphere: every infinity becomes +infinity.

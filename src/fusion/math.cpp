@@ -52,6 +52,12 @@ array bessel(opcode op, operand& order, array x) {
   return with_integers(op, values, order, std::array{&order, &values});
 }
 
+/// The complex type whose parts hold two real operands.
+dtype complex_holding(const char* operation, operand& a, operand& b) {
+  if (a.is_number() && b.is_number()) fail<type_error>(operation, "at least one operand must be an array");
+  return result_type(real_floating(operation, common_type_of(a, b)), complex64);
+}
+
 array classify(opcode op, array x, bool for_integers) {
   return is_exact(x.dtype()) ? full(x.shape(), for_integers, boolean, x.device()) : call(op, std::move(x));
 }
@@ -161,9 +167,7 @@ array round(array x, int decimals) {
   return composed([&] {
     if (is_exact(x.dtype())) return round_integers(x, -std::int64_t{decimals});
     if (!is_complex(x.dtype())) return round_floats(x, decimals);
-    operand re = round_floats(real(x), decimals);
-    operand im = round_floats(imag(x), decimals);
-    return make_pending("round", {opcode::from_parts, real_type(x.dtype()), x.dtype()}, std::array{&re, &im});
+    return make_complex(round_floats(real(x), decimals), round_floats(imag(x), decimals));
   });
 }
 
@@ -221,6 +225,21 @@ array isclose(operand a, operand b, const isclose_options& options) {
     const array tolerance = options.atol + abs(options.rtol * y);
     const array close = ((gap <= tolerance) & isfinite(x) & isfinite(y)) | (x == y);
     return options.equal_nan ? close | (isnan(x) & isnan(y)) : close;
+  });
+}
+
+array make_complex(operand real, operand imag) {
+  const dtype type = complex_holding("make_complex", real, imag);
+  return make_pending("make_complex", {opcode::from_parts, real_type(type), type}, std::array{&real, &imag});
+}
+
+array polar(operand magnitude, operand angle) {
+  const dtype type = real_type(complex_holding("polar", magnitude, angle));
+  return composed([&] {
+    const array turn = angle.is_number() ? full({}, angle.number(), type, magnitude.values().device())
+                                         : angle.values().astype(type);
+    return make_complex(call_as("polar", opcode::multiply, type, magnitude, operand(cos(turn))),
+                        call_as("polar", opcode::multiply, type, magnitude, operand(sin(turn))));
   });
 }
 

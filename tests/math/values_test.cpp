@@ -145,6 +145,43 @@ TEST_P(MathValues, ComplexInfinities) {
   EXPECT_TRUE(holds(ig::imag(ig::proj(z)), {-2, -0.0, 0, nan}, exactly));
 }
 
+TEST_P(MathValues, ComplexFromParts) {
+  const ig::array z =
+      ig::make_complex(ig::asarray({1.0, infinity, -0.0}), ig::asarray({nan, 2.0, -infinity}));
+  EXPECT_TRUE(holds(ig::real(z), {1, infinity, -0.0}, exactly));
+  EXPECT_TRUE(holds(ig::imag(z), {nan, 2, -infinity}, exactly));
+
+  const ig::array samples = ig::asarray({{1, -2}, {3, 4}}, ig::int16);
+  ig::array joined = ig::make_complex(samples(ig::slice(), 0), samples(ig::slice(), 1));
+  EXPECT_EQ(joined.dtype(), ig::complex64);
+  EXPECT_TRUE(holds(joined, {number(1, -2), number(3, 4)}));
+  joined.assign(ig::make_complex(0.5, ig::imag(joined)));
+  EXPECT_TRUE(holds(joined, {number(0.5, -2), number(0.5, 4)}));
+
+  EXPECT_EQ(ig::make_complex(ig::ones({2}, ig::bfloat16), 1).dtype(), ig::complex64);
+  EXPECT_EQ(ig::make_complex(ig::ones({2}, ig::int32), ig::ones({3, 1}, ig::float32)).dtype(),
+            ig::complex128);
+  EXPECT_FAILS(type, "make_complex", ig::make_complex(z, 1));
+  EXPECT_FAILS(type, "polar", ig::polar(1, z));
+  EXPECT_FAILS(type, "must be an array", ig::polar(1, 2));
+  EXPECT_FAILS(shape, "polar", ig::polar(ig::ones({2}), ig::ones({3})));
+}
+
+TEST_P(MathValues, Polar) {
+  const operation polar = {
+      .name = "polar",
+      .call = [](const arrays& x) { return ig::polar(x[0], x[1]); },
+      .reference =
+          [](const host_arrays& x) {
+            return map_elements(x, x[0].type == ig::float64 ? ig::complex128 : ig::complex64,
+                                [](const numbers& v) { return v[0].real() * std::polar(1.0L, v[1].real()); });
+          },
+      .within = {.epsilons = 4}};
+  check_over(polar, {{5, 7}, {5, 1}}, {ig::float16, ig::float32, ig::float64});
+  EXPECT_TRUE(holds(ig::polar(ig::asarray({2.0, -1.0}), 0.5),
+                    {std::polar(2.0L, 0.5L), -std::polar(1.0L, 0.5L)}, {.epsilons = 4}));
+}
+
 TEST_P(MathValues, ReductionsThatIgnoreNaN) {
   for (const ig::dtype type : {ig::float16, ig::float32, ig::float64}) {
     // Row 0 is all NaN. Row r has r and -2r among them, at places that differ.
