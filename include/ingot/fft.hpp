@@ -21,6 +21,8 @@ struct options {
   fft::norm norm = norm::backward;
   /// Where to write the result. It has the result's shape and type, and may be the input.
   std::optional<array> out{};
+  /// Real factors, one for each of the input's values along the axis, applied as those are read.
+  std::optional<array> window{};
 };
 
 struct nd_options {
@@ -38,6 +40,9 @@ INGOT_API array ifft(const array& x, const options& how = {});
 INGOT_API array rfft(const array& x, const options& how = {});
 /// The real signal that has these bins. The imaginary parts at frequencies 0 and n / 2 are ignored.
 INGOT_API array irfft(const array& x, const options& how = {});
+
+/// The squared magnitudes of fft(x), or of rfft(x) if x is real, without storing the bins.
+INGOT_API array power_spectrum(const array& x, const options& how = {});
 
 INGOT_API array fft2(const array& x, const nd_options& how = {});
 INGOT_API array ifft2(const array& x, const nd_options& how = {});

@@ -5,14 +5,15 @@ namespace ingot::fft {
 namespace {
 
 array along_many(std::string_view operation, transform kind, const array& x, const nd_options& how,
-                 int usual_axes) {
+                 int usual_axes, const detail::fourier::line_extras& extras = {}) {
   detail::fourier::check_rank(operation, x);
-  return detail::fourier::transform(operation, kind, x, how, usual_axes);
+  return detail::fourier::transform(operation, kind, x, how, usual_axes, extras);
 }
 
-array along_one(std::string_view operation, transform kind, const array& x, const options& how) {
+array along_one(std::string_view operation, transform kind, const array& x, const options& how,
+                bool powers = false) {
   const dims lengths = how.n ? dims{detail::fourier::checked_length(operation, *how.n)} : dims{};
-  return along_many(operation, kind, x, {lengths, how.axis, how.norm, how.out}, 1);
+  return along_many(operation, kind, x, {lengths, how.axis, how.norm, how.out}, 1, {how.window, powers});
 }
 
 }  // namespace
@@ -23,6 +24,10 @@ array rfft(const array& x, const options& how) { return along_one("rfft", transf
 array irfft(const array& x, const options& how) { return along_one("irfft", transform::irfft, x, how); }
 array dct(const array& x, const options& how) { return along_one("dct", transform::dct, x, how); }
 array idct(const array& x, const options& how) { return along_one("idct", transform::idct, x, how); }
+
+array power_spectrum(const array& x, const options& how) {
+  return along_one("power_spectrum", is_complex(x.dtype()) ? transform::fft : transform::rfft, x, how, true);
+}
 
 array fft2(const array& x, const nd_options& how) { return along_many("fft2", transform::fft, x, how, 2); }
 array ifft2(const array& x, const nd_options& how) { return along_many("ifft2", transform::ifft, x, how, 2); }

@@ -12,7 +12,7 @@
 #include "fusion/arguments.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
-#include "ingot/manipulation.hpp"
+#include "ingot/math.hpp"
 #include "ingot/views.hpp"
 
 namespace ingot::detail::fourier {
@@ -117,12 +117,21 @@ line_job job_of(const pass& along, const array& from, const array& to, fft::norm
   }
 }
 
-/// re + i im, in which neither part can spoil the other.
-array from_parts(const array& re, const array& im) {
-  const array joined = empty({re.size()}, complex_type(re.dtype()), re.device());
-  const side both{.values = reshape(stack({re, im}), {-1}), .how = form::pairs, .span = re.size()};
-  gather({task::forward, re.size(), both, {joined}}, expand_dims(joined));
-  return reshape(joined, re.shape());
+void check_window(std::string_view operation, const array& window, const array& x, int axis) {
+  require_same_device(operation, x.device(), window.device());
+  if (is_complex(window.dtype()))
+    fail<type_error>(operation, "the window must be real, not {}", window.dtype());
+  if (window.shape() != dims{x.shape(axis)}) {
+    fail<shape_error>(operation, "a window of shape {} does not fit axis {} of shape {}", window.shape(),
+                      axis, x.shape());
+  }
+}
+
+void add_extras(line_job& work, const line_extras& extras) {
+  if (extras.powers) work.out.how = form::powers;
+  if (!extras.window) return;
+  work.in.weights = apart_from(work.out.values, as_type(*extras.window, work.input_type()));
+  work.in.end = extras.window->size();
 }
 
 /// Without the values that the passes would ignore.
@@ -137,8 +146,8 @@ array cropped(array x, const std::vector<pass>& passes) {
 }
 
 /// Returns the part of the scale that no pass could apply for free.
-double run_passes(const std::vector<pass>& passes, array x, const array& result, fft::norm norm,
-                  double scale) {
+double run_passes(const std::vector<pass>& passes, array x, const array& result, fft::norm norm, double scale,
+                  const line_extras& extras) {
   bool owns_x = false;
   for (const pass& each : passes) {
     dims shape = x.shape();
@@ -147,6 +156,7 @@ double run_passes(const std::vector<pass>& passes, array x, const array& result,
     const auto fits = [&](const array& target) { return target.shape() == shape && target.dtype() == type; };
     array next = fits(result) ? result : owns_x && fits(x) ? x : scratch(shape, type, x.device());
     line_job work = job_of(each, x, next, norm);
+    add_extras(work, extras);
     work.scale = scale;
     scale = run_unscaled(work);
     x = std::move(next);
@@ -158,13 +168,21 @@ double run_passes(const std::vector<pass>& passes, array x, const array& result,
 }  // namespace
 
 array transform(std::string_view operation, fft::transform kind, const array& x, const fft::nd_options& how,
-                int usual_axes) {
+                int usual_axes, const line_extras& extras) {
   if (kind == kind_of::rfft && is_complex(x.dtype()))
     fail<type_error>(operation, "the input is {}; use fft, or take its real part", x.dtype());
 
   const std::vector<pass> passes = passes_of(operation, kind, x, how, usual_axes);
   const dtype precision = precision_for(x.dtype());
-  const bool is_real = kind == kind_of::irfft || (is_cosine(kind) && !is_complex(x.dtype()));
+  if (extras.window) check_window(operation, *extras.window, x, passes[0].axis);
+  if (extras.window && is_cosine(kind)) {
+    // Its lines reorder the samples, or have weights of their own.
+    const int axis = passes[0].axis;
+    const array windowed =
+        moveaxis(in_precision(x, precision), axis, -1) * as_type(*extras.window, precision);
+    return transform(operation, kind, moveaxis(windowed, -1, axis), how, usual_axes);
+  }
+  const bool is_real = extras.powers || kind == kind_of::irfft || (is_cosine(kind) && !is_complex(x.dtype()));
   dims shape = x.shape();
   for (const pass& each : passes) shape[each.axis] = each.outputs();
   array result =
@@ -176,10 +194,10 @@ array transform(std::string_view operation, fft::transform kind, const array& x,
     const auto of = [&](const array& part) {
       return transform(operation, kind, part, {how.s, how.axes, how.norm}, usual_axes);
     };
-    return result.assign(from_parts(of(real(x)), of(imag(x))));
+    return result.assign(make_complex(of(real(x)), of(imag(x))));
   }
   const array input = safe_input(result, in_precision(cropped(x, passes), precision));
-  const double scale = run_passes(passes, input, result, how.norm, scale_of(kind, how.norm, passes));
+  const double scale = run_passes(passes, input, result, how.norm, scale_of(kind, how.norm, passes), extras);
   return finished(std::move(result), scale, how.out.has_value());
 }
 

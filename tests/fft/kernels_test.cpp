@@ -36,6 +36,8 @@ TEST(FftKernels, Compile) {
   const line_job jobs[] = {{task::inverse, 60, {real, form::real_parts}, {complex}},
                            {task::filter, 60, {real, form::pairs}, {real, form::pairs}},
                            {task::filter, 60, {complex, form::folded}, twisted},
+                           {task::forward, 60, {.values = complex, .weights = complex}, {real, form::powers}},
+                           {task::real_forward, 60, {real}, {real, form::powers}},
                            {task::real_filter, 60, {real}, {real}},
                            {task::real_forward,
                             60,

@@ -27,6 +27,8 @@ enum class form : u8 {
   real_parts,
   /// Complex values made of two stretches of one real signal, which a real filter keeps apart.
   pairs,
+  /// Complex values whose squared magnitudes alone are stored. It is never read.
+  powers,
   /// Real values: the even samples, then the odd ones backwards.
   evens_first,
   /// Bin k is y[k] - i y[n - k], for real y.
@@ -214,7 +216,7 @@ class cursor {
 
   template <bool Checked = true>
   INGOT_FN value read(Index i) const {
-    if constexpr (How == form::real_parts) {
+    if constexpr (How == form::real_parts || How == form::powers) {
       return {element<Checked>(i), 0};
     } else if constexpr (How == form::pairs) {
       return {element<Checked>(i), !Checked || second_.has(i) ? *partner(i) : T{0}};
@@ -240,6 +242,8 @@ class cursor {
     } else if constexpr (How == form::pairs) {
       set_element<Checked>(i, v.re);
       if (!Checked || second_.has(i)) *partner(i) = v.im;
+    } else if constexpr (How == form::powers) {
+      set_element<Checked>(i, v.re * v.re + v.im * v.im);
     } else if constexpr (How == form::evens_first) {
       set_element<true>(sample(i), v);
     } else if constexpr (How == form::cosines) {

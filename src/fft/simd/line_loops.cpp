@@ -121,8 +121,8 @@ constexpr line_loops loops{move<T, How, true>, move<T, How, false>, weigh<T, typ
 /// In the order of `form`.
 template <class T>
 constexpr line_loops every_form[] = {
-    loops<T, form::complex>,     loops<T, form::real>,    loops<T, form::real_parts>, loops<T, form::pairs>,
-    loops<T, form::evens_first>, loops<T, form::cosines>, loops<T, form::folded>};
+    loops<T, form::complex>, loops<T, form::real>,        loops<T, form::real_parts>, loops<T, form::pairs>,
+    loops<T, form::powers>,  loops<T, form::evens_first>, loops<T, form::cosines>,    loops<T, form::folded>};
 
 }  // namespace
 
