@@ -2,7 +2,10 @@
 
 #include "amg/kernel/aggregate.hpp"
 #include "amg/rows.hpp"
-#include "ingot/ingot.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/views.hpp"
 #include "sparse/entries.hpp"
 
 namespace ingot::detail::amg {

@@ -5,7 +5,10 @@
 
 #include "amg/rows.hpp"
 #include "direct/measure.hpp"
-#include "ingot/ingot.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/manipulation.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/spgemm/multiply.hpp"
 

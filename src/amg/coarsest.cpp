@@ -1,7 +1,17 @@
 #include "amg/coarsest.hpp"
 
 #include "direct/measure.hpp"
-#include "ingot/ingot.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/linalg/solve.hpp"
+#include "ingot/linalg/spectral.hpp"
+#include "ingot/matmul.hpp"
+#include "ingot/reduction.hpp"
+#include "ingot/sparse/arithmetic.hpp"
+#include "ingot/sparse/build.hpp"
+#include "ingot/sparse/direct.hpp"
+#include "ingot/sparse/product.hpp"
+#include "ingot/views.hpp"
 #include "sparse/entries.hpp"
 
 namespace ingot::detail::amg {

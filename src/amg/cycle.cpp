@@ -2,7 +2,9 @@
 
 #include "amg/hierarchy.hpp"
 #include "direct/measure.hpp"
-#include "ingot/ingot.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/reduction.hpp"
 #include "sparse/entries.hpp"
 
 namespace ingot::detail::amg {

@@ -1,7 +1,11 @@
 
 #include "amg/rows.hpp"
 #include "amg/smoother.hpp"
-#include "ingot/ingot.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/math.hpp"
+#include "ingot/reduction.hpp"
 
 namespace ingot::detail::amg {
 

@@ -3,7 +3,11 @@
 #include "amg/rows.hpp"
 #include "amg/sweep.hpp"
 #include "direct/measure.hpp"
-#include "ingot/ingot.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/sparse/arithmetic.hpp"
+#include "ingot/views.hpp"
 #include "sparse/product/multiply.hpp"
 
 namespace ingot::detail::amg {

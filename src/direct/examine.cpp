@@ -7,7 +7,8 @@
 #include "ingot/indexing.hpp"
 #include "ingot/math.hpp"
 #include "ingot/reduction.hpp"
-#include "ingot/sparse.hpp"
+#include "ingot/sparse/arithmetic.hpp"
+#include "ingot/sparse/build.hpp"
 #include "ingot/views.hpp"
 #include "linalg/condition.hpp"
 

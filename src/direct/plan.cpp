@@ -6,7 +6,9 @@
 #include "core/stopwatch.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/reduction.hpp"
-#include "ingot/sparse.hpp"
+#include "ingot/sparse/direct.hpp"
+#include "ingot/sparse/ordering.hpp"
+#include "ingot/sparse/spgemm.hpp"
 
 namespace ingot::detail::direct {
 namespace {

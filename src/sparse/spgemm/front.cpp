@@ -1,7 +1,13 @@
 #include <optional>
 
 #include "core/fail.hpp"
-#include "ingot/ingot.hpp"
+#include "ingot/creation.hpp"
+#include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
+#include "ingot/matmul.hpp"
+#include "ingot/sparse/arithmetic.hpp"
+#include "ingot/sparse/product.hpp"
+#include "ingot/sparse/spgemm.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/kernel/spgemm_locate.hpp"
 #include "sparse/spgemm/multiply.hpp"
