@@ -1,15 +1,21 @@
 cmake_minimum_required(VERSION 3.25)
 project(ingot VERSION 0.1.0 DESCRIPTION "Arrays over the CUDA math stack, with a CPU back end" LANGUAGES CXX)
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
-include(Options)
-include(Toolchain)
-include(Targets)
+# By path, because an enclosing project may have modules of the same names.
+include(cmake/Options.cmake)
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+include(cmake/Modules.cmake)
 
 add_subdirectory(src)
-add_subdirectory(cli)
-include(Install)
+if(INGOT_COMMAND)
+  add_subdirectory(cli)
+endif()
+include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()
 
 if(INGOT_TESTS)
   enable_testing()

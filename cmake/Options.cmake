@@ -1,14 +1,22 @@
 set(INGOT_CUDA AUTO CACHE STRING "Build the CUDA modules: ON, OFF, or AUTO where the toolkit is found")
 set_property(CACHE INGOT_CUDA PROPERTY STRINGS AUTO ON OFF)
-option(INGOT_MPI "Build ingot::mpi where MPI, ScaLAPACK and hypre are found" ON)
+option(INGOT_MPI "Build ingot::mpi where MPI, ScaLAPACK and hypre are found" ${PROJECT_IS_TOP_LEVEL})
+option(INGOT_COMMAND "Build and install the ingot command" ${PROJECT_IS_TOP_LEVEL})
+option(INGOT_INSTALL_DEV "Install the headers and the package files" ${PROJECT_IS_TOP_LEVEL})
 option(INGOT_TESTS "Build the tests" OFF)
 option(INGOT_BENCH "Build the benchmarks" OFF)
 option(INGOT_WERROR "Treat compiler warnings as errors" OFF)
 set(INGOT_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them: address,undefined or thread")
 
+if(INGOT_TESTS OR INGOT_BENCH)
+  set(INGOT_COMMAND ON)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+# A subproject cannot choose the build type, so it takes none to mean Release.
+set(INGOT_IS_RELEASE "$<OR:$<CONFIG:Release>,$<CONFIG:>>")
 
 if(INGOT_CUDA STREQUAL "AUTO")
   find_package(CUDAToolkit 13)

@@ -9,6 +9,19 @@ if(INGOT_CCACHE AND PROJECT_IS_TOP_LEVEL)
   endforeach()
 endif()
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # All of these hold in Ingot's folders only.
+  add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>")
+  set(CMAKE_UNITY_BUILD OFF)
+  set(CMAKE_INSTALL_DOCDIR ${CMAKE_INSTALL_DATAROOTDIR}/doc/ingot)
+endif()
+
+# Flags from outside, such as -ffast-math or -march=native, must not change how Ingot rounds or treats NaN.
+if(CMAKE_CXX_FLAGS OR NOT PROJECT_IS_TOP_LEVEL)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-fast-math>")
+  add_link_options(-fno-fast-math)
+endif()
+
 if(INGOT_SANITIZE)
   set(INGOT_SANITIZER_FLAGS -fsanitize=${INGOT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${INGOT_SANITIZER_FLAGS}>")

@@ -1,4 +1,4 @@
-add_library(ingot SHARED)
+ingot_add_library(ingot)
 add_library(ingot::ingot ALIAS ingot)
 target_compile_features(ingot PUBLIC cxx_std_20)
 target_include_directories(ingot PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -7,7 +7,14 @@ target_link_libraries(ingot PRIVATE $<BUILD_INTERFACE:ingot_settings>)
 # Calls inside the library go straight to their target: an operation costs tens of nanoseconds.
 target_compile_options(ingot PRIVATE -fno-semantic-interposition)
 target_link_options(ingot PRIVATE LINKER:-Bsymbolic-functions)
-set_target_properties(ingot PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # Building a program builds the modules too. They link libingot, so it cannot depend on them itself.
+  add_library(ingot_needs_modules INTERFACE)
+  add_dependencies(ingot_needs_modules ingot_modules)
+  target_link_libraries(ingot INTERFACE
+    $<BUILD_INTERFACE:$<$<NOT:$<BOOL:$<TARGET_PROPERTY:INGOT_IS_MODULE>>>:ingot_needs_modules>>)
+endif()
 
 add_subdirectory(core)
 add_subdirectory(fusion)

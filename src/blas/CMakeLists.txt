@@ -2,14 +2,8 @@ target_sources(ingot PRIVATE
   coefficient.cpp epilogue.cpp library_product.cpp matmul.cpp product.cpp product_call.cpp split_k.cpp)
 
 target_sources(ingot PRIVATE cpu/block.cpp cpu/block_epilogue.cpp cpu/choice.cpp cpu/loop_plan.cpp cpu/loops.cpp)
-foreach(isa baseline avx2 avx512)
-  if(TARGET ingot_simd_${isa})
-    target_sources(ingot_simd_${isa} PRIVATE cpu/simd/products.cpp)
-    # These loops fuse multiplies with adds, as any BLAS does, and are vectorised and unrolled by hand.
-    set_source_files_properties(cpu/simd/products.cpp TARGET_DIRECTORY ingot_simd_${isa}
-      PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-fno-tree-vectorize;$<$<CONFIG:Release>:-O2>")
-  endif()
-endforeach()
+# These loops fuse multiplies with adds, as any BLAS does, and are vectorised and unrolled by hand.
+ingot_add_simd_sources(cpu/simd/products.cpp OPTIONS -ffp-contract=fast -fno-tree-vectorize $<${INGOT_IS_RELEASE}:-O2>)
 
 target_sources(ingot PRIVATE cuda/choice.cpp cuda/digits.cpp cuda/small.cpp cuda/tiled.cpp each.cpp)
 

@@ -23,12 +23,11 @@ endif()
 
 # A library that programs link, not a module, since they share MPI with it.
 file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp)
-add_library(ingot_mpi SHARED ${sources})
+ingot_add_library(ingot_mpi ${sources})
 add_library(ingot::mpi ALIAS ingot_mpi)
 target_include_directories(ingot_mpi SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(ingot_mpi PUBLIC ingot MPI::MPI_CXX
   PRIVATE $<BUILD_INTERFACE:ingot_settings> ${SCALAPACK_LIBRARY} ${HYPRE_LIBRARY} OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
-set_target_properties(ingot_mpi PROPERTIES
-  EXPORT_NAME mpi VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "$ORIGIN")
+set_target_properties(ingot_mpi PROPERTIES EXPORT_NAME mpi INSTALL_RPATH "$ORIGIN")
 add_dependencies(ingot_mpi ingot_modules)

@@ -9,8 +9,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     ../core/diagnostics.cpp ../core/math_mode.cpp ../core/node.cpp ../core/pool.cpp ../core/queue.cpp ../core/shape.cpp
     evaluate.cpp job.cpp launch.cpp lowering.cpp pending.cpp promotion.cpp
     cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/single_operation.cpp cpu/tiling.cpp
-    TARGET_DIRECTORY ingot PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-flto>)
-  target_link_options(ingot PRIVATE $<$<CONFIG:Release>:-flto=auto>)
+    TARGET_DIRECTORY ingot PROPERTIES COMPILE_OPTIONS $<${INGOT_IS_RELEASE}:-flto>)
+  target_link_options(ingot PRIVATE $<${INGOT_IS_RELEASE}:-flto=auto>)
 endif()
 find_package(ZLIB REQUIRED)
 target_link_libraries(ingot PRIVATE ZLIB::ZLIB m)

@@ -5,14 +5,8 @@ list(FILTER sources EXCLUDE REGEX "/simd/[^/]*$")
 target_sources(ingot PRIVATE ${sources})
 
 ingot_add_simd_sources(convolution/simd/taps.cpp lines/simd/line_loops.cpp)
-foreach(isa baseline avx2 avx512)
-  if(TARGET ingot_simd_${isa})
-    target_sources(ingot_simd_${isa} PRIVATE pooling/simd/pool_loops.cpp)
-    # At -O3, GCC interleaves a window's taps and then vectorises none of them.
-    set_source_files_properties(pooling/simd/pool_loops.cpp TARGET_DIRECTORY ingot_simd_${isa}
-      PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
-  endif()
-endforeach()
+# At -O3, GCC interleaves a window's taps and then vectorises none of them.
+ingot_add_simd_sources(pooling/simd/pool_loops.cpp OPTIONS $<${INGOT_IS_RELEASE}:-O2>)
 
 add_subdirectory(cpu)
 if(INGOT_WITH_CUDA)

@@ -1,17 +1,16 @@
 #!/usr/bin/env bash
 # Installs a build, moves the prefix, and uses it as an outside project does: by CMake and by pkg-config.
-#   install_test.sh CMAKE BUILD_TREE BINDIR LIBDIR      with CXX and CXXFLAGS in the environment
+#   install_test.sh BUILD_TREE BINDIR LIBDIR      with CXX and CXXFLAGS in the environment
 set -euo pipefail
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname "$0")/common.sh"
-cmake=$1 build_tree=$2 bindir=$3 libdir=$4
+build_tree=$1 bindir=$2 libdir=$3
 unset DESTDIR
 
 prefix=$scratch/moved/elsewhere
-"$cmake" --install "$build_tree" --prefix "$scratch/installed" >/dev/null
+cmake --install "$build_tree" --prefix "$scratch/installed" >/dev/null
 mkdir "$scratch/moved"
 mv "$scratch/installed" "$prefix"
-cp -r "$source_tree/tests/packaging/consumer" "$scratch"
 cd "$scratch"
 
 # The build tree is still there, so a path into it would go unnoticed below.
@@ -23,24 +22,15 @@ expect "run paths that name an old place" "$(grep "${old_places[@]}" <<<"$run_pa
 expect "heavy libraries that libingot links" \
   "$(readelf --dynamic "$prefix/$libdir/libingot.so" | grep -E 'NEEDED.*(libcu|libnv|blas)')" ""
 
-info=$("$prefix/$bindir/ingot" info)
-expect "the installed command finds its modules" "$(grep blas-cpu <<<"$info")" "*blas-cpu* loaded *"
+expect "the installed command finds its modules" "$("$prefix/$bindir/ingot" info | grep blas-cpu)" "*blas-cpu* loaded *"
 
-"$cmake" -S consumer -B by-cmake -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
-"$cmake" --build by-cmake
+check_consumers "$prefix" "$libdir"
 
 if [[ -f $prefix/$libdir/libingot_mpi.so ]]; then
-  "$cmake" -S consumer/ranks -B on-ranks -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
-  "$cmake" --build on-ranks
+  cmake -S consumer/ranks -B on-ranks -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+  cmake --build on-ranks
   expect "the output of a program that links ingot::mpi" "$(ASAN_OPTIONS=detect_leaks=0 on-ranks/ranks)" "ScaLAPACK"
 fi
 
-export PKG_CONFIG_PATH=$prefix/$libdir/pkgconfig
-expect "the version in ingot.pc" "ingot $(pkg-config --modversion ingot)" "$("$prefix/$bindir/ingot" --version)"
-read -ra flags <<<"${CXXFLAGS:-} $(pkg-config --cflags --libs ingot)"
-"$CXX" -std=c++20 -Wall -Wextra -Wpedantic -Werror consumer/main.cpp "${flags[@]}" -o by-pkg-config
-
-for program in by-cmake/consumer ./by-pkg-config; do
-  output=$("$program")
-  expect "the output of $program" "$output" "8 11 16 23 caught"
-done
+expect "the version in ingot.pc" "ingot $(PKG_CONFIG_PATH=$prefix/$libdir/pkgconfig pkg-config --modversion ingot)" \
+  "$("$prefix/$bindir/ingot" --version)"

@@ -29,13 +29,13 @@ if(INGOT_SUITESPARSE AND OpenBLAS_FOUND AND SUITESPARSE_INCLUDE_DIR AND suitespa
   target_include_directories(ingot_suitesparse SYSTEM INTERFACE ${SUITESPARSE_INCLUDE_DIR})
   target_link_libraries(ingot_suitesparse INTERFACE ${suitesparse_libraries} PkgConfig::OpenBLAS)
   ingot_add_module(direct-suitesparse SOURCES cholmod.cpp spqr.cpp suitesparse.cpp umfpack.cpp ${blas_threads}
-    LIBRARIES ingot_suitesparse OpenMP::OpenMP_CXX)
+    LIBRARIES ingot_suitesparse OpenMP::OpenMP_CXX COMPONENT suitesparse)
 elseif(INGOT_SUITESPARSE)
   message(WARNING "SuiteSparse or OpenBLAS was not found, so there will be no sparse QR")
 endif()
 
 # Sequential MUMPS defines MPI's functions as stubs, and has the same symbols as parallel MUMPS. Its shared libraries
-# would bind to a program's real ones, so the module takes the archives and hides all that is in them.
+# would bind to a program's real ones, so the module takes the archives, and exports nothing of them.
 option(INGOT_MUMPS "Build the module that uses MUMPS" ON)
 find_path(MUMPS_INCLUDE_DIR dmumps_c.h)
 ingot_find_libraries(mumps_libraries libsmumps_seq.a libdmumps_seq.a libcmumps_seq.a libzmumps_seq.a
@@ -44,8 +44,7 @@ if(INGOT_MUMPS AND OpenBLAS_FOUND AND MUMPS_INCLUDE_DIR AND mumps_libraries)
   add_library(ingot_mumps INTERFACE)
   target_include_directories(ingot_mumps SYSTEM INTERFACE ${MUMPS_INCLUDE_DIR})
   target_link_libraries(ingot_mumps INTERFACE ${mumps_libraries} PkgConfig::OpenBLAS)
-  ingot_add_module(direct-mumps SOURCES mumps.cpp ${blas_threads} LIBRARIES ingot_mumps)
-  target_link_options(ingot-direct-mumps PRIVATE LINKER:--exclude-libs,ALL)
+  ingot_add_module(direct-mumps SOURCES mumps.cpp ${blas_threads} LIBRARIES ingot_mumps COMPONENT mumps)
 elseif(INGOT_MUMPS)
   message(WARNING "Sequential MUMPS, Scotch or OpenBLAS was not found, so there will be no sparse LDL on the CPU")
 endif()

@@ -9,15 +9,7 @@ else()
 endif()
 
 if(INGOT_WITH_CUDA)
-  find_path(NVJPEG_INCLUDE_DIR nvjpeg.h HINTS ${CUDAToolkit_INCLUDE_DIRS} DOC "The folder that holds nvjpeg.h")
-  find_library(NVJPEG_LIBRARY nvjpeg HINTS ${CUDAToolkit_LIBRARY_DIR})
-  if(NVJPEG_INCLUDE_DIR AND NVJPEG_LIBRARY)
-    add_library(ingot_nvjpeg INTERFACE)
-    target_include_directories(ingot_nvjpeg SYSTEM INTERFACE ${NVJPEG_INCLUDE_DIR})
-    target_link_libraries(ingot_nvjpeg INTERFACE ${NVJPEG_LIBRARY} CUDA::cudart)
-    ingot_add_module(jpeg-cuda SOURCES cuda/encode.cpp cuda/hardware.cpp cuda/nvjpeg.cpp LIBRARIES ingot_nvjpeg)
-    ingot_install_wheel_libraries(jpeg-cuda ${NVJPEG_LIBRARY} libnvjpeg.so.*)
-  else()
-    message(WARNING "nvJPEG was not found, so JPEG will be encoded on the CPU. `scripts/setup nvjpeg` fetches it.")
-  endif()
+  ingot_add_nvidia_module(jpeg-cuda LIBRARY nvjpeg SOVERSION 13 HEADER nvjpeg.h
+    SOURCES cuda/encode.cpp cuda/hardware.cpp cuda/nvjpeg.cpp
+    WITHOUT "nvJPEG was not found, so JPEG will be encoded on the CPU. `scripts/setup nvjpeg` fetches it.")
 endif()

@@ -1,11 +1,3 @@
-find_path(CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDAToolkit_INCLUDE_DIRS} DOC "The folder that holds the headers of cuDNN 9")
-find_library(CUDNN_LIBRARY cudnn HINTS ${CUDAToolkit_LIBRARY_DIR})
-if(NOT (CUDNN_INCLUDE_DIR AND CUDNN_LIBRARY))
-  message(WARNING "cuDNN 9 was not found, so convolutions on a GPU will be slower")
-  return()
-endif()
-
-add_library(ingot_cudnn INTERFACE)
-target_include_directories(ingot_cudnn SYSTEM INTERFACE ${CUDNN_INCLUDE_DIR})
-target_link_libraries(ingot_cudnn INTERFACE ${CUDNN_LIBRARY} CUDA::cudart)
-ingot_add_module(nn-cuda SOURCES descriptor.cpp engines.cpp graph.cpp module.cpp LIBRARIES ingot_cudnn)
+ingot_add_nvidia_module(nn-cuda LIBRARY cudnn SOVERSION 9 HEADER cudnn_graph.h
+  SOURCES descriptor.cpp engines.cpp graph.cpp module.cpp
+  WITHOUT "cuDNN 9 was not found, so convolutions on a GPU will be slower")
