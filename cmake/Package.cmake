@@ -55,8 +55,14 @@ set(CPACK_DEBIAN_INGOT_RUNTIME_PACKAGE_SUGGESTS ingot-cuda)
 # NVIDIA's libraries are often installed without dpkg, and a module that lacks one says so. The rest of what these
 # modules link, the library depends on.
 set(CPACK_DEBIAN_INGOT_CUDA_PACKAGE_SHLIBDEPS OFF)
-# So that the packages of programs that link Ingot get their dependency on it.
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+
+# So that the packages of programs that link Ingot get their dependency on it. CPack's own way warns about each module.
+macro(ingot_package_library key library)
+  set(shlibs ${PROJECT_BINARY_DIR}/debian/${library}/shlibs)
+  file(WRITE ${shlibs} "${library} ${INGOT_ABI_VERSION} ${CPACK_DEBIAN_${key}_PACKAGE_NAME} (>= ${PROJECT_VERSION})\n")
+  set(CPACK_DEBIAN_${key}_PACKAGE_CONTROL_EXTRA ${shlibs})
+endmacro()
+ingot_package_library(INGOT_RUNTIME libingot)
+ingot_package_library(INGOT_MPI libingot_mpi)
 
 include(CPack)

@@ -78,8 +78,9 @@ backend* open_module(const known_module& module) {
   const auto path = immortal<registry>().folder / fmt::format("{}.so", module.name);
   std::error_code ignored;
   if (!path.is_absolute() || !std::filesystem::exists(path, ignored)) {
-    throw module_error(
-        fmt::format("{} is missing; install {} and build Ingot again", path.string(), module.needs));
+    throw module_error(fmt::format(
+        "{} is missing; install the package of Ingot that holds it, or install {} and build Ingot again",
+        path.string(), module.needs));
   }
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw module_error(fmt::format("{}; install {}", dlerror(), module.needs));
