@@ -39,7 +39,9 @@ inline void add_conversion_options(CLI::App& group, image_request& request) {
   add_choice(group, "--filter", request.resizing.method,
              {{"nearest", nearest}, {"bilinear", bilinear}, {"bicubic", bicubic}},
              "How to resize; bilinear by default");
-  group.add_flag("!--no-antialias", request.resizing.antialias, "Do not widen the filter when shrinking");
+  group.add_flag_callback(
+      "--no-antialias", [&request] { request.resizing.antialias = false; },
+      "Do not widen the filter when shrinking");
   for (const char* name : {"--filter", "--no-antialias"}) group.get_option(name)->needs("--resize");
   group.add_option("--max-pixels", request.reading.max_pixels, "Refuse a larger picture")
       ->capture_default_str();
@@ -49,8 +51,8 @@ inline void add_conversion_options(CLI::App& group, image_request& request) {
 
 inline void add_jpeg_options(CLI::App& group, image::jpeg_options& options) {
   using enum image::subsampling;
-  group.add_option("--quality", options.quality, "On libjpeg's scale")
-      ->check(CLI::Range(1, 100))
+  group.add_option("--quality", options.quality, "From 1 to 100, on libjpeg's scale")
+      ->check(CLI::Range(1, 100).description(""))
       ->capture_default_str();
   add_choice(group, "--subsampling", options.subsampling,
              {{"444", s444}, {"422", s422}, {"420", s420}, {"440", s440}, {"411", s411}},
@@ -65,8 +67,8 @@ inline void add_jpeg2000_options(CLI::App& group, image::jpeg2000_options& optio
   for (const char* name : progression_names)
     orders.emplace(name, static_cast<image::progression>(orders.size()));
   group.add_option("--ratio", options.ratio, "The raw size over the file's; lossless by default");
-  group.add_option("--layers", options.layers, "Quality layers")
-      ->check(CLI::Range(1, 100))
+  group.add_option("--layers", options.layers, "Quality layers, from 1 to 100")
+      ->check(CLI::Range(1, 100).description(""))
       ->capture_default_str();
   group.add_option("--levels", options.levels, "Wavelet levels; 5 by default");
   add_choice(group, "--progression", options.progression, orders, "The order of packets; lrcp by default");
@@ -80,6 +82,11 @@ inline CLI::App* add_image(CLI::App& app, image_request& request) {
   add_text(*command, "-o,--output", request.output,
            "A .jpg, .jp2, .j2k or .npy file, or a folder; without it, the inputs are described");
   command->add_flag("--json", request.json, "Print one JSON object, even on failure");
+  command->footer(
+      "Examples:\n"
+      "  ingot image photos\n"
+      "  ingot image scan.jp2 -o scan.npy\n"
+      "  ingot image photos -o small --to jpg --resize 320x --quality 80");
   CLI::App* conversion = command->add_option_group("Conversion");
   CLI::App* jpeg = command->add_option_group("Writing JPEG");
   CLI::App* jpeg2000 = command->add_option_group("Writing JPEG 2000");

@@ -52,6 +52,10 @@ CLI::App* add_solve(CLI::App& app, solve_request& request) {
       },
       "Fail unless |b - A x| <= rtol |b|, or for least squares the backward error is within rtol");
   solve->add_flag("--json", request.json, "Print one JSON object, even on failure");
+  solve->footer(
+      "Examples:\n"
+      "  ingot solve A.mtx.gz\n"
+      "  ingot solve A.mtx b.npy -o x.npy --rtol 1e-10");
   return solve;
 }
 
@@ -59,14 +63,24 @@ int run(int argc, char** argv) {
   CLI::App app("Ingot: arrays on the GPU and the CPU", "ingot");
   app.set_version_flag("--version", std::string("ingot ") + version());
   app.require_subcommand(0, 1);
+  app.footer(
+      "Each subcommand has its own --help.\n"
+      "INGOT_DEVICE=cpu, gpu or gpu:N sets the default device, and INGOT_TRACE=1 prints each launch.\n"
+      "The exit status is 0 on success, 1 on failure and 2 for bad arguments.");
 
-  const CLI::App* info = app.add_subcommand("info", "List devices and modules, and why any is missing");
+  CLI::App* info = app.add_subcommand("info", "List devices and modules, and why any is missing");
+  info->footer("A module is one area's back end for one device. A missing GPU or module is not an error.");
 
   std::string device_name;
   std::vector<std::string> names;
   CLI::App* demo = app.add_subcommand("demo", "Run timed and checked examples on the best device");
-  const CLI::Option* device_option = demo->add_option("--device", device_name, "cpu, gpu or gpu:N");
+  const CLI::Option* device_option =
+      demo->add_option("--device", device_name, "cpu, gpu or gpu:N; by default the first GPU, if any");
   demo->add_option("steps", names, "The steps to run; all by default")->check(CLI::IsMember(step_names()));
+  demo->footer(
+      "Examples:\n"
+      "  ingot demo\n"
+      "  ingot demo --device cpu solvers pressure");
 
   solve_request request;
   const CLI::App* solve = add_solve(app, request);

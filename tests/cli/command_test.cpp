@@ -15,11 +15,19 @@ TEST(Command, PrintsItsVersion) {
   EXPECT_EQ(run.out, std::string("ingot ") + ingot::version() + "\n");
 }
 
-TEST(Command, HelpNamesTheSubcommands) {
+TEST(Command, HelpNamesTheSubcommandsAndEachHasItsOwn) {
   const program_result run = run_program("ingot", {"--help"});
   EXPECT_EQ(run.status, 0);
-  EXPECT_TRUE(holds(run.out, "info"));
-  EXPECT_TRUE(holds(run.out, "demo"));
+  EXPECT_TRUE(holds(run.out, "exit status"));
+  for (const std::string name : {"info", "demo", "solve", "image"}) {
+    EXPECT_TRUE(holds(run.out, "  " + name + " "));
+    const program_result own = run_program("ingot", {name, "--help"});
+    EXPECT_EQ(own.status, 0);
+    EXPECT_TRUE(holds(own.out, "ingot " + name + " [OPTIONS]"));
+    if (name != "info") {
+      EXPECT_TRUE(holds(own.out, "Examples:\n  ingot " + name));
+    }
+  }
 }
 
 TEST(Command, BadArgumentsGiveStatusTwoAndSayWhich) {

@@ -65,6 +65,13 @@ class table_printer {
 
 int main(int argc, char** argv) {
   const std::set<std::string> names(argv + 1, argv + argc);
+  if (names.contains("--help") || names.contains("-h")) {
+    std::cout
+        << "Prints the accuracy tables of docs/math.md for this machine, or the named functions' rows.\n\n"
+           "  ingot_ulps [FUNCTION...]\n\n"
+           "The exit status is 1 if an error passes its bound.\n";
+    return 0;
+  }
   std::set<std::string> unknown = names;
   ingot_test::table_printer printer;
   const auto print = [&](const char* heading, auto functions) {
