@@ -1,25 +1,41 @@
-# Script: writes OUTPUT, with one test on each device for each block marked "cpp example" in PAGES.
-set(opening "```cpp example\n")
+# Script: writes OUTPUT, with one test on each of DEVICES for each block marked "cpp MARK" in PAGES.
+# A block may be a whole program: its #include lines move to the top. Failures name the page and its line.
+set(opening "```cpp ${MARK}\n")
 string(LENGTH "${opening}" opening_length)
+set(includes "")
 set(tests "")
 foreach(page IN LISTS PAGES)
   cmake_path(GET page STEM name)
   string(MAKE_C_IDENTIFIER ${name} name)
   file(READ ${page} rest)
   set(number 0)
+  set(line 1)
   string(FIND "${rest}" "${opening}" start)
   while(start GREATER -1)
     math(EXPR start "${start} + ${opening_length}")
+    string(SUBSTRING "${rest}" 0 ${start} passed)
+    string(REGEX REPLACE "[^\n]" "" line_ends "${passed}")
+    string(LENGTH "${line_ends}" lines_passed)
+    math(EXPR line "${line} + ${lines_passed}")
     math(EXPR number "${number} + 1")
     string(SUBSTRING "${rest}" ${start} -1 rest)
     string(FIND "${rest}" "```" end)
     string(SUBSTRING "${rest}" 0 ${end} code)
-    string(APPEND tests "TEST_P(Manual, ${name}${number}) {\n${code}}\n")
+    string(REGEX MATCHALL "#include <[^>]+>" wanted "${code}")
+    list(APPEND includes ${wanted})
+    string(REGEX REPLACE "#include <[^>]+>" "" code "${code}")
+    string(REPLACE "int main() {" "{" code "${code}")
+    string(APPEND tests "TEST_P(Manual, ${name}${number}) {\n#line ${line} \"${page}\"\n${code}}\n")
     string(FIND "${rest}" "${opening}" start)
   endwhile()
 endforeach()
-file(WRITE ${OUTPUT} "#include \"support/test.hpp\"
+list(REMOVE_DUPLICATES includes)
+list(JOIN includes "\n" includes)
+list(JOIN DEVICES "\", \"" devices)
+file(WRITE ${OUTPUT} "#include \"docs/example_test.hpp\"
+${includes}
 #undef assert
 #define assert(...) EXPECT_TRUE(__VA_ARGS__)
-DEVICE_SUITE(Manual);
+using ingot_test::Manual;
+INSTANTIATE_TEST_SUITE_P(, Manual, testing::Values(\"${devices}\"), ingot_test::device_label);
 ${tests}")
