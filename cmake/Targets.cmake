@@ -18,6 +18,9 @@ add_library(ingot_settings INTERFACE)
 target_include_directories(ingot_settings INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(ingot_settings INTERFACE -Wall -Wextra
   $<$<BOOL:${INGOT_WERROR}>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>>)
+# Kernels join conditions with & and |, so as not to branch.
+target_compile_options(ingot_settings INTERFACE
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical;-Wno-bitwise-conditional-parentheses>")
 target_link_libraries(ingot_settings INTERFACE fmt::fmt)
 
 # Before 1.0, each minor version may break the binary interface.
