@@ -18,7 +18,7 @@ expect "optional libraries among them" "$(grep -oE 'cuda|nvidia|mpi|dnnl|fftw|ch
 for package in packages/*.deb; do
   [[ $package == "$runtime" ]] && continue
   expect "the dependencies of $package" "$(dpkg-deb --field "$package" Depends)" \
-    "*$(dpkg-deb --show --showformat='${Package} (= ${Version})' "$runtime")*"
+    "*$(dpkg-deb --field "$runtime" Package) (= $(dpkg-deb --field "$runtime" Version))*"
 done
 # The build needed all that they depend on, so apt has nothing to fetch. This fails on a name that it does not know.
 apt-get install --simulate --no-install-recommends "$scratch"/packages/*.deb >/dev/null

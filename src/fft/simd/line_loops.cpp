@@ -43,7 +43,11 @@ void move_along(const port& given, const line_group& group) {
     const Cursor line(end, place_of(group, j));
     auto* const buffer = static_cast<typename Cursor::value*>(group.buffer) + j * group.distance;
     const extent<i64> inner = within(line.interior(), all);
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety)
+#else
 #pragma GCC ivdep
+#endif
     for (i64 i = inner.first; i < inner.end; ++i) move_value<Reads, false>(line, i, buffer[i]);
     move_edges<Reads>(line, all, inner, buffer);
   }
