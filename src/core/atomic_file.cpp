@@ -127,7 +127,7 @@ void write_path(const fs::path& path, const content& fill, durability level) {
     replace_file(follow_links(path), nullptr, fill, level);
   } else if (S_ISREG(old.st_mode)) {
     // A rename asks only the folder's permission, and would replace a write-protected file.
-    if (level == durability::user_data) check(::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS));
+    if (level != durability::cache) check(::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS));
     replace_file(follow_links(path), &old, fill, level);
   } else {
     // A pipe or a device has no content to keep, and a rename would destroy it. A folder fails to open.
@@ -181,6 +181,12 @@ void stream_by_rename(std::string_view operation, const fs::path& path,
     });
   };
   as_file_error(operation, path, [&] { write_path(path, fill, level); });
+}
+
+void fill_by_rename(std::string_view operation, const fs::path& path, const std::function<void(int)>& fill,
+                    durability level) {
+  const auto by_number = [&](const descriptor& file) { fill(file.get()); };
+  as_file_error(operation, path, [&] { write_path(path, by_number, level); });
 }
 
 void check_writable(std::string_view operation, const fs::path& path) {

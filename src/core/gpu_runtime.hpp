@@ -42,6 +42,8 @@ class INGOT_API gpu_runtime : public backend {
   virtual bool done(CUevent_st* point) = 0;
   virtual void synchronize(CUevent_st* point) = 0;
   virtual void wait(const queue& later, CUevent_st* point) = 0;
+  /// Orders `later` after all that its GPU holds now, on any stream. It does not block.
+  virtual void wait_for_device(const queue& later) = 0;
   virtual double seconds_between(CUevent_st* start, CUevent_st* stop) = 0;
 
   /// Memory that is valid in the queue's order; null if there is none.

@@ -50,6 +50,7 @@ constexpr std::array known_modules = {
     known_module{"jpeg2000-cpu", "OpenJPEG (the package libopenjp2-7-dev)"},
     known_module{"jpeg2000-cuda", "nvJPEG2000 (scripts/setup nvjpeg2k) and the CUDA 13 toolkit"},
     known_module{"distributed-cuda", "cuSOLVERMg from the CUDA 13 toolkit"},
+    known_module{"zip-cpu", "libzip and ISA-L (the packages libzip-dev and libisal-dev)"},
 };
 
 struct slot {

@@ -6,10 +6,12 @@
 #include <string>
 #include <string_view>
 
+#include "ingot/export.hpp"
+
 namespace ingot::detail {
 
 /// A regular file, open for reading at any offset from any thread. Every failure is a file_error.
-class input_file {
+class INGOT_API input_file {
  public:
   input_file(std::string_view operation, const std::string& path);
   input_file(const input_file&) = delete;

@@ -43,19 +43,11 @@ std::string_view advice_on_type(std::string_view code) {
   return "";
 }
 
-/// The start of some text from a file, safe to show on a terminal.
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t longest = 24;
-  std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(
-      shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return shown;
-}
-
 /// Reads the part of Python's literal syntax that writers of .npy files use.
 class header_parser {
  public:
-  header_parser(std::string_view source, std::string_view text) : source_(source), rest_(text) {}
+  header_parser(std::string_view source, std::string_view text, strings as)
+      : source_(source), rest_(text), strings_(as) {}
 
   npy_header parse() {
     expect("{");
@@ -65,6 +57,7 @@ class header_parser {
     if (!has_type_) fail<file_error>(source_, "the header has no 'descr'");
     if (!has_order_) fail<file_error>(source_, "the header has no 'fortran_order'");
     if (!has_shape_) fail<file_error>(source_, "the header has no 'shape'");
+    if (letters_ > 0) append_length(letters_);
     return header_;
   }
 
@@ -123,6 +116,12 @@ class header_parser {
     }
     const std::string_view descr = read_string();
     const std::string_view code = descr.substr(descr.find_first_of("<>=|") == 0 ? 1 : 0);
+    header_.byte_swapped = descr.starts_with(swapped_order);
+    if (strings_ == strings::as_letters && (code.starts_with('S') || code.starts_with('U'))) {
+      header_.type = code[0] == 'S' ? uint8 : uint32;
+      std::from_chars(code.data() + 1, code.data() + code.size(), letters_);
+      if (letters_ > 0) return;
+    }
     const auto* const match = std::ranges::find_if(spellings, [code](const spelling& known) {
       return code == known.code || code == known.letter || code == known.name;
     });
@@ -130,7 +129,6 @@ class header_parser {
       fail<file_error>(source_, "type '{}' is not supported{}", excerpt(descr), advice_on_type(code));
     }
     header_.type = match->type;
-    header_.byte_swapped = descr.starts_with(swapped_order);
   }
 
   void read_order() {
@@ -150,6 +148,10 @@ class header_parser {
     if (problem != std::errc() || length < 0) fail_expecting("a length from 0 to 2^63 - 1");
     rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
     accept("L");  // Python 2's mark of a long integer
+    append_length(length);
+  }
+
+  void append_length(std::int64_t length) {
     if (header_.shape.size() == max_rank) {
       fail<file_error>(source_, "the shape has more than {} axes", max_rank);
     }
@@ -158,7 +160,10 @@ class header_parser {
 
   std::string_view source_;
   std::string_view rest_;
+  strings strings_;
   npy_header header_;
+  /// The length of each string, if the array holds them.
+  std::int64_t letters_ = 0;
   bool has_type_ = false;
   bool has_order_ = false;
   bool has_shape_ = false;
@@ -166,18 +171,35 @@ class header_parser {
 
 }  // namespace
 
-npy_header parse_npy_header(std::string_view source, std::string_view text) {
-  return header_parser(source, text).parse();
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 48;
+  std::string shown(text.substr(0, longest));
+  std::ranges::replace_if(
+      shown, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return shown;
+}
+
+bool has_control_character(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7f; });
+}
+
+npy_header parse_npy_header(std::string_view source, std::string_view text, strings as) {
+  return header_parser(source, text, as).parse();
 }
 
 std::string format_npy_prefix(dtype type, const dims& shape, bool fortran_order) {
+  const std::string_view code = std::ranges::find(spellings, type, &spelling::type)->code;
+  return format_npy_prefix(fmt::format("{}{}", itemsize(type) == 1 ? '|' : native_order, code), shape,
+                           fortran_order);
+}
+
+std::string format_npy_prefix(std::string_view descr, const dims& shape, bool fortran_order) {
   constexpr std::size_t alignment = 64;
   constexpr std::size_t growth_digits = 21;
   constexpr std::size_t bytes_before_header = npy_magic.size() + 4;
 
-  std::string header = fmt::format(
-      "{{'descr': '{}{}', 'fortran_order': {}, 'shape': {}, }}", itemsize(type) == 1 ? '|' : native_order,
-      std::ranges::find(spellings, type, &spelling::type)->code, fortran_order ? "True" : "False", shape);
+  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", descr,
+                                   fortran_order ? "True" : "False", shape);
   // Tools that append to a file count on room to rewrite the outermost length in place.
   if (!shape.empty()) {
     header.append(growth_digits - std::to_string(fortran_order ? shape.back() : shape[0]).size(), ' ');

@@ -7,6 +7,7 @@
 #include "ingot/reduction.hpp"
 #include "sparse/checks.hpp"
 #include "sparse/entries.hpp"
+#include "sparse/offsets.hpp"
 #include "sparse/storage.hpp"
 
 namespace ingot::detail::sparse {
@@ -32,14 +33,19 @@ void require_offsets(const char* operation, const char* line, const array& offse
 
 }  // namespace
 
-csr from_compressed(const char* operation, const char* line, const dims& shape, const array& offsets,
-                    const array& indices, const array& values) {
+void require_compressed(const char* operation, const char* line, const dims& shape, const array& offsets,
+                        const array& indices, const array& values) {
   require_matrix_shape(operation, shape);
   require_values(operation, values, {values.size()}, values.device());
   require_indices(operation, indices, values.shape(), values.device(), "indices");
   require_indices(operation, offsets, {shape[0] + 1}, values.device(), "offsets");
   refuse_recording(operation);
   require_offsets(operation, line, offsets, values.size());
+}
+
+csr from_compressed(const char* operation, const char* line, const dims& shape, const array& offsets,
+                    const array& indices, const array& values) {
+  require_compressed(operation, line, shape, offsets, indices, values);
   return tidied(operation, shape[1], copied_as(offsets, index_type_for(shape[0], shape[1], values.size())),
                 indices, copied_as(values, value_type_for(values.dtype())), line);
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "core/cuda/check.hpp"
+#include "core/cuda/driver.hpp"
 #include "core/gpu_runtime.hpp"
 
 namespace ingot::detail {
@@ -126,6 +127,22 @@ class cuda_backend final : public gpu_runtime {
   void wait(const queue& later, cudaEvent_t point) override {
     const current_gpu guard(later.where);
     check(cudaStreamWaitEvent(later.native, point), "wait");
+  }
+
+  void wait_for_device(const queue& later) override {
+    const current_gpu guard(later.where);
+    static const struct {
+      INGOT_DRIVER_CALL(cuCtxGetCurrent);
+      INGOT_DRIVER_CALL(cuCtxRecordEvent);
+    } driver;
+    cudaEvent_t point = nullptr;
+    check(cudaEventCreateWithFlags(&point, cudaEventDisableTiming), "wait");
+    CUcontext context = nullptr;
+    const bool recorded = driver.cuCtxGetCurrent(&context) == CUDA_SUCCESS &&
+                          driver.cuCtxRecordEvent(context, point) == CUDA_SUCCESS;
+    const cudaError_t status = recorded ? cudaStreamWaitEvent(later.native, point) : cudaErrorUnknown;
+    cudaEventDestroy(point);
+    check(status, "wait");
   }
 
   double seconds_between(cudaEvent_t start, cudaEvent_t stop) override {

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "core/cuda/check.hpp"
+#include "core/cuda/driver.hpp"
 #include "core/immortal.hpp"
 #include "core/pool.hpp"
 #include "core/trace.hpp"
@@ -12,17 +13,6 @@
 
 namespace ingot::detail::cuda {
 namespace {
-
-template <class Function>
-Function* find_in_driver(const char* name) {
-  void* address = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &address, CUDART_VERSION, cudaEnableLegacyStream), name);
-  if (address == nullptr) fail<device_error>(name, "the NVIDIA driver lacks this call");
-  return reinterpret_cast<Function*>(address);
-}
-
-// Looked up at run time, so that the module loads, and can compile, with no driver.
-#define INGOT_DRIVER_CALL(name) decltype(&::name) name = find_in_driver<decltype(::name)>(#name)
 
 struct driver {
   INGOT_DRIVER_CALL(cuGetErrorString);

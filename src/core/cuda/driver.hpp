@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cuda.h>
+
+#include "core/cuda/check.hpp"
+
+namespace ingot::detail {
+
+template <class Function>
+Function* find_in_driver(const char* name) {
+  void* address = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &address, CUDART_VERSION, cudaEnableLegacyStream), name);
+  if (address == nullptr) fail<device_error>(name, "the NVIDIA driver lacks this call");
+  return reinterpret_cast<Function*>(address);
+}
+
+// Looked up at run time, so that the module loads, and can compile, with no driver.
+#define INGOT_DRIVER_CALL(name) decltype(&::name) name = find_in_driver<decltype(::name)>(#name)
+
+}  // namespace ingot::detail
