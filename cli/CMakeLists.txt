@@ -11,7 +11,7 @@ target_link_libraries(ingot_cli PUBLIC ingot_pricing ingot_settings)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(Threads REQUIRED)
-add_executable(ingot_command main.cpp image.cpp image_plan.cpp image_report.cpp progress.cpp
+add_executable(ingot_command main.cpp image.cpp image_plan.cpp image_report.cpp operand_files.cpp progress.cpp
   solve.cpp solve_json.cpp solve_text.cpp)
 target_link_libraries(ingot_command PRIVATE ingot_cli CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 set_target_properties(ingot_command PROPERTIES OUTPUT_NAME ingot)

@@ -36,10 +36,12 @@ std::vector<step> steps_named(const std::vector<std::string>& names) {
 CLI::App* add_solve(CLI::App& app, solve_request& request) {
   CLI::App* solve =
       app.add_subcommand("solve", "Solve a sparse system A x = b, or its least-squares problem");
-  solve->add_option("A", request.matrix_path, "A Matrix Market file, plain or gzip")->required();
+  solve->add_option("A", request.matrix_path, "A Matrix Market file, plain or gzip, or SciPy's sparse .npz")
+      ->required();
   add_text(*solve, "b", request.rhs_path,
-           "One right side or several, as Matrix Market or .npy; A times ones by default");
-  add_text(*solve, "-o,--output", request.output_path, "Where to write x: a .npy, .mtx or .mtx.gz file");
+           "One right side or several, as Matrix Market, .npy or .npz; A times ones by default");
+  add_text(*solve, "-o,--output", request.output_path,
+           "Where to write x: a .npy, .npz, .mtx or .mtx.gz file");
   solve->add_option("--method", request.method, "By default, the one that suits A")
       ->transform(CLI::IsMember(sparse::method_names(), CLI::ignore_case));
   add_text(*solve, "--device", request.device,

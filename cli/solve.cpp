@@ -10,6 +10,7 @@
 #include "core/fail.hpp"
 #include "core/stopwatch.hpp"
 #include "ingot/ingot.hpp"
+#include "operand_files.hpp"
 #include "progress.hpp"
 
 namespace ingot::cli {
@@ -24,9 +25,7 @@ constexpr std::int64_t fewest_entries_for_gpu = 500'000;
 
 void check_output(const solve_request& request) {
   const std::string& path = *request.output_path;
-  if (!has_ending(path, ".npy") && !has_ending(path, ".mtx") && !has_ending(path, ".mtx.gz")) {
-    fail<value_error>(operation, "the output '{}' must end in .npy, .mtx or .mtx.gz", path);
-  }
+  check_array_ending(path);
   detail::check_writable(operation, path);
   for (const std::string& input : {request.matrix_path, request.rhs_path.value_or("")}) {
     if (std::error_code absent; std::filesystem::equivalent(path, input, absent)) {
@@ -46,16 +45,13 @@ void check_finite(const array& values, const std::string& path) {
 }
 
 array read_right_side(const std::string& path, std::int64_t rows) {
-  const bool is_npy = has_ending(path, ".npy");
-  const array b = is_npy ? load(path) : sparse::read_dense(path);
+  const array b = read_array(path);
   if ((b.ndim() != 1 && b.ndim() != 2) || b.shape(0) != rows) {
     fail<shape_error>(operation, "'{}' has shape {}, but the matrix needs a vector or columns of length {}",
                       path, b.shape(), rows);
   }
   check_finite(b, path);
-  // Matrix Market has no vectors, so one column stands for one.
-  const array shaped = !is_npy && b.shape(1) == 1 ? reshape(b, {rows}) : b;
-  return shaped.astype(is_complex(b.dtype()) ? complex128 : float64);
+  return b.astype(is_complex(b.dtype()) ? complex128 : float64);
 }
 
 /// A file lists nothing of an empty column, yet x needs an element for it.
@@ -120,10 +116,11 @@ void solve_into(solve_outcome& outcome, const solve_request& request) {
 
   progress.enter("read");
   const detail::stopwatch reading;
-  const sparse::file_header header = sparse::read_header(request.matrix_path);
+  const matrix_file file(request.matrix_path);
+  const sparse::file_header& header = file.header();
   std::optional<array> given;
   if (request.rhs_path) given = read_right_side(*request.rhs_path, header.rows);
-  const sparse::matrix a = sparse::read(request.matrix_path);
+  const sparse::matrix a = file.read();
   outcome.read_seconds = reading.seconds();
   outcome.matrix = {header, a.nnz(), count_nonzero(a.values()).item<std::int64_t>(),
                     linalg::vector_norm(a.values()).item<double>()};
@@ -146,8 +143,7 @@ void solve_into(solve_outcome& outcome, const solve_request& request) {
   if (!request.output_path) return;
   progress.enter("write");
   const detail::stopwatch writing;
-  const std::string& path = *request.output_path;
-  has_ending(path, ".npy") ? save(path, result.x) : sparse::write(path, result.x);
+  write_array(*request.output_path, result.x);
   outcome.write_seconds = writing.seconds();
 }
 

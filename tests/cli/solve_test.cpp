@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "ingot/npz.hpp"
 #include "market/files.hpp"
 
 namespace ingot_test {
@@ -56,6 +57,22 @@ json report_of(words arguments, int status = 0) {
 ig::array exchange() { return ig::asarray({{0.0, 1.0}, {1.0, 0.0}}); }
 
 DEVICE_SUITE(CommandSolve);
+
+TEST_P(CommandSolve, TakesAndWritesNpzFiles) {
+  const workplace here;
+  const std::string a = here.path("a.npz");
+  const std::string b = here.path("b.npz");
+  const std::string x = here.path("x.npz");
+  sp::save_npz(a, sp::from_dense(exchange()).astype(ig::float32).asformat(sp::format::coo));
+  ig::save_npz(b, {{"any name", ig::asarray({3, 4})}});
+  EXPECT_EQ(report_of({a, b, "-o", x})["matrix"]["stored_entries"], 2);
+  EXPECT_TRUE(matches(ig::load_npz(x).at("x"), ig::asarray({4.0, 3.0})));
+  report_of({a, a, "-o", x});
+  EXPECT_TRUE(matches(ig::load_npz(x).at("x"), ig::eye(2)));
+  ig::save_npz(b, {{"b", ig::ones({2})}, {"c", ig::ones({2})}});
+  EXPECT_EQ(report_of({a, b}, 1)["error"]["kind"], "file");
+  EXPECT_EQ(report_of({b}, 1)["error"]["kind"], "file");
+}
 
 TEST_P(CommandSolve, WithoutBItSolvesForOnesAndSaysHow) {
   const workplace here;
