@@ -2,6 +2,7 @@
 
 from bench.targets import (
     algorithms,
+    archives,
     convolutions,
     fourier,
     fusion,
@@ -32,6 +33,7 @@ AREAS = (
     photographs,
     wavelets,
     grids,
+    archives,
     programs,
 )
 TARGETS: list[Target] = [target for area in AREAS for target in area.TARGETS]
