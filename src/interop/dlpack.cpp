@@ -57,6 +57,18 @@ device device_of(dlpack_place place, std::optional<device> wanted) {
   return actual;
 }
 
+/// CuPy 14 divides a negative stride in bytes by the element's size as if it were unsigned. The result is too
+/// great to mean anything else, so it is read as the address arithmetic would read it.
+dims strides_of(const dlpack_fields& tensor, dtype type) {
+  dims strides(tensor.strides, tensor.strides + tensor.ndim);
+  for (std::int64_t& stride : strides) {
+    std::uint64_t bytes = 0;
+    if (!__builtin_mul_overflow(stride, itemsize(type), &bytes))
+      stride = static_cast<std::int64_t>(bytes) / itemsize(type);
+  }
+  return strides;
+}
+
 /// Empty if there is nothing to keep order with.
 std::optional<stream> borrow(const char* operation, dlpack_stream theirs, device where) {
   refuse_if_recording(operation, "a replay cannot repeat what other code does");
@@ -128,7 +140,7 @@ array detail::import_dlpack(const dlpack_fields& tensor, void (*release)(void*),
   const dtype type = type_of(tensor);
   const dims shape(tensor.shape, tensor.shape + tensor.ndim);
   wrap_options how{.device = device_of(tensor.place, options.device), .release = release, .owner = owner};
-  if (tensor.strides != nullptr) how.strides = dims(tensor.strides, tensor.strides + tensor.ndim);
+  if (tensor.strides != nullptr) how.strides = strides_of(tensor, type);
   std::byte* const first =
       tensor.data != nullptr ? static_cast<std::byte*>(tensor.data) + tensor.byte_offset : nullptr;
   wait_for_producer(tensor, how.device, options.stream);

@@ -63,6 +63,8 @@ TEST_P(DlpackIn, AReversedViewWithAByteOffset) {
   source.tensor.strides = &stride;
   source.tensor.byte_offset = 2 * sizeof(int);
   EXPECT_TRUE(has(ig::from_dlpack(&source.managed), {3}, {3, 2, 1}));
+  stride = (std::int64_t{1} << 62) - 1;  // as CuPy writes it
+  EXPECT_TRUE(has(ig::from_dlpack(&source.managed), {3}, {3, 2, 1}));
 }
 
 TEST_P(DlpackIn, RankZeroEmptyAndNoDeleter) {
@@ -196,6 +198,25 @@ TEST_P(DlpackOut, SetsTheVersionAndTheFlags) {
 #else
 TEST_P(DlpackIn, HonoursTheVersionAndTheReadOnlyFlag) { GTEST_SKIP() << "dlpack.h is older than 1.0"; }
 #endif
+
+TEST_P(DlpackStreams, PinnedMemoryIsEitherDevicesOnceItsProducerHasDone) {
+  const ig::stream theirs;
+  for (const ig::device where : {ig::gpu(), ig::cpu, ig::gpu(), ig::cpu}) {
+    ig::array pinned = ig::empty_pinned({2, 3}, ig::int32).assign(0);
+    producer source;
+    source.tensor.data = const_cast<int*>(pinned.data<const int>());
+    source.tensor.device = {kDLCUDAHost, 0};
+    {
+      const ig::stream_scope scope(theirs);
+      const ig::array ones = ig::eval(ig::ones({2, 3}, ig::int32));
+      keep_stream_busy();
+      ig::copy_to(pinned, ones);
+    }
+    const ig::array x = ig::from_dlpack(&source.managed, {.stream = theirs, .device = where});
+    EXPECT_EQ(x.device(), where);
+    EXPECT_EQ(ig::sum(x).item<int>(), 6);
+  }
+}
 
 // The two arrays over one tensor know nothing of each other, so only the hand-over orders their streams.
 TEST_P(DlpackStreams, EachCallOrdersOneStreamAfterTheOther) {
