@@ -4,6 +4,7 @@ option(INGOT_MPI "Build ingot::mpi where MPI, ScaLAPACK and hypre are found" ${P
 option(INGOT_COMMAND "Build and install the ingot command" ${PROJECT_IS_TOP_LEVEL})
 option(INGOT_INSTALL_DEV "Install the headers and the package files" ${PROJECT_IS_TOP_LEVEL})
 option(INGOT_TESTS "Build the tests" OFF)
+set(INGOT_TEST_AREAS "" CACHE STRING "The folders of tests/ to build; by default all")
 option(INGOT_BENCH "Build the benchmarks" OFF)
 option(INGOT_WERROR "Treat compiler warnings as errors" OFF)
 set(INGOT_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them: address,undefined or thread")

@@ -100,6 +100,7 @@ TEST_P(Replay, IsOneLaunchOnAGpuAndAllocatesNothing) {
 
 TEST_P(Replay, ReusesItsTemporariesAndFreesThem) {
   ig::array x = ig::eval(ig::zeros({1 << 16}));
+  ig::clear_caches();
   const std::int64_t before = ig::memory_stats().bytes_in_use;
   {
     ig::recording step = ig::record([&] {

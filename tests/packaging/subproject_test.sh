@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
 # Builds a program that fetches Ingot from a git URL, all with Clang, then runs it from its build tree and installed.
-# The same library then stands in for GCC's under a sample of the tests. That takes minutes, so only .ci/run does it.
+# Then builds a sample of the tests with Clang, and runs them on that library and on GCC's. It all takes minutes, so
+# only .ci/run does it.
 #
-#   tests/packaging/subproject_test.sh BUILD_TREE      a build of this source tree by GCC, with the tests
+#   tests/packaging/subproject_test.sh BUILD_TREE      a build of this source tree by GCC
 #
 # CLANG names the compiler, by default clang++.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../../scripts/common.sh"
 case ${1:-} in -h | --help) usage && exit ;; esac
-[[ -x ${1:-}/bin/ingot_tests ]] || refuse "give a build tree that holds bin/ingot_tests"
-gcc_tree=$(realpath "$1")
+[[ -f ${1:-}/lib/libingot.so ]] || refuse "give a build tree that holds lib/libingot.so"
+gcc_libraries=$(realpath "$1/lib")
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname "$0")/common.sh"
 unset DESTDIR CMAKE_BUILD_TYPE CMAKE_EXPORT_COMPILE_COMMANDS CXXFLAGS
@@ -37,24 +38,26 @@ say "building Ingot as a subproject, with Clang"
 cmake --build build --parallel "$jobs" --target consumer -- --quiet
 expect "the output in the build tree" "$(build/consumer)" "$consumer_output"
 
-clang_libraries=$scratch/build/_deps/ingot-build/lib
-public_functions() { nm --dynamic --defined-only "$1/libingot.so" | awk '$2 == "T" && !/PRIVATE/ { print $3 }'; }
-expect "functions that the two compilers name differently" \
-  "$(diff <(public_functions "$gcc_tree/lib") <(public_functions "$clang_libraries"))" ""
-
-say "running a sample of the tests on it"
-expect "the library under the tests" \
-  "$(LD_LIBRARY_PATH=$clang_libraries ldd "$gcc_tree/bin/ingot_tests" | grep libingot.so)" "*$clang_libraries/*"
-if ! LD_LIBRARY_PATH=$clang_libraries OMP_WAIT_POLICY=passive GTEST_TOTAL_SHARDS=3 GTEST_SHARD_INDEX=0 \
-  "$gcc_tree/bin/ingot_tests" --gtest_filter='-*/gpu:Large*:Process*' >tests.log 2>&1; then
-  grep -vE '^\[ +(RUN|OK|SKIPPED) |^\[-+\]|^$' tests.log | tail -n 200
-  exit 1
-fi
-grep -F '[  PASSED  ]' tests.log
-
 cmake --install build --prefix installed >/dev/null
-rm -rf build
+mv build hidden
 expect "the output once installed" "$(installed/bin/consumer)" "$consumer_output"
 expect "what is installed but not needed to run" \
   "$(find installed -name include -o -name cmake -o -name pkgconfig -o -name libingot.so -o -path '*/bin/ingot')" ""
-say "passed"
+mv hidden build
+
+clang_tree=$scratch/build/_deps/ingot-build
+public_functions() { nm --dynamic --defined-only "$1/libingot.so" | awk '$2 == "T" && !/PRIVATE/ { print $3 }'; }
+expect "functions that the two compilers name differently" \
+  "$(diff <(public_functions "$gcc_libraries") <(public_functions "$clang_tree/lib"))" ""
+
+# The manual's examples reach every area. The others depend most on how a compiler rounds and vectorises.
+say "building a sample of the tests"
+cmake build -DINGOT_TESTS=ON -DINGOT_TEST_AREAS="docs;math;random" >/dev/null
+cmake --build build --parallel "$jobs" --target ingot_tests -- --quiet
+for libraries in "$clang_tree/lib" "$gcc_libraries"; do
+  say "running them on $libraries"
+  expect "the library under the tests" \
+    "$(LD_LIBRARY_PATH=$libraries ldd "$clang_tree/bin/ingot_tests" | grep libingot.so)" "*$libraries/*"
+  LD_LIBRARY_PATH=$libraries OMP_WAIT_POLICY=passive \
+    "$clang_tree/bin/ingot_tests" --gtest_brief=1 --gtest_filter='-*/gpu:Large*:Process*'
+done
