@@ -9,10 +9,13 @@ ingot_add_python_test(SciPy.AgreesOnNpzFiles scipy npz_test.py ingot_npz_echo)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 # `scripts/setup dlpack` fetches a 1.x header. With the distribution's 0.6, only legacy tensors are tested.
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED NO_CACHE)
+# Naming /usr/include again would hide it from the standard headers' #include_next.
+string(REGEX REPLACE "/$" "" DLPACK_INCLUDE_DIR ${DLPACK_INCLUDE_DIR})
+list(REMOVE_ITEM DLPACK_INCLUDE_DIR ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
 target_sources(ingot_tests PRIVATE dlpack_test.cpp eigen_test.cpp)
 set_source_files_properties(dlpack_test.cpp eigen_test.cpp ${PROJECT_BINARY_DIR}/generated/manual_test.cpp
   TARGET_DIRECTORY ingot_tests PROPERTIES
-  COMPILE_OPTIONS -isystem${EIGEN3_INCLUDE_DIR} INCLUDE_DIRECTORIES ${DLPACK_INCLUDE_DIR})
+  COMPILE_OPTIONS -isystem${EIGEN3_INCLUDE_DIR} INCLUDE_DIRECTORIES "${DLPACK_INCLUDE_DIR}")
 
 add_library(ingot_dlpack_bridge MODULE dlpack_bridge.cpp)
 target_include_directories(ingot_dlpack_bridge SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})

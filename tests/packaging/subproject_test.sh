@@ -50,9 +50,9 @@ public_functions() { nm --dynamic --defined-only "$1/libingot.so" | awk '$2 == "
 expect "functions that the two compilers name differently" \
   "$(diff <(public_functions "$gcc_libraries") <(public_functions "$clang_tree/lib"))" ""
 
-# The manual's examples reach every area. The others depend most on how a compiler rounds and vectorises.
+# The manual's examples reach every area. `math` and `random` depend most on how a compiler rounds and vectorises.
 say "building a sample of the tests"
-cmake build -DINGOT_TESTS=ON -DINGOT_TEST_AREAS="docs;math;random" >/dev/null
+cmake build -DINGOT_TESTS=ON -DINGOT_TEST_AREAS="docs;interop;math;random" >/dev/null
 cmake --build build --parallel "$jobs" --target ingot_tests -- --quiet
 for libraries in "$clang_tree/lib" "$gcc_libraries"; do
   say "running them on $libraries"

@@ -14,5 +14,7 @@ add_dependencies(ingot_tests ingot_sobol_points)
 
 ingot_add_python_test(SciPy.AgreesOnSobolPoints scipy scipy_test.py ingot_sobol_points)
 
-# It includes the samplers' header, whose loops carry OpenMP's simd directive.
-set_source_files_properties(discrete_test.cpp TARGET_DIRECTORY ingot_tests PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+# It includes the samplers' header, whose loops carry OpenMP's simd directive. Clang takes a precompiled header only
+# with the flags that made it.
+set_source_files_properties(discrete_test.cpp TARGET_DIRECTORY ingot_tests
+  PROPERTIES COMPILE_OPTIONS -fopenmp-simd SKIP_PRECOMPILE_HEADERS ON)
