@@ -36,6 +36,15 @@ int registers_wanted(const schedule& plan) {
   return plan.values_per_thread() * value_bytes(plan) / 4 * 3 / 2 + 16;
 }
 
+/// Across memory, a thread with more values has more loads under way, and leaves its block room for more
+/// lines.
+schedule with_busier_threads(const schedule& plan) {
+  if (plan.threads_per_line % 2 != 0 || value_bytes(plan) > 8) return plan;
+  schedule busier = plan;
+  busier.threads_per_line /= 2;
+  return busier.values_per_thread() <= (plan.threads_per_line < 64 ? 20 : 32) ? busier : plan;
+}
+
 std::optional<schedule> with_radices_up_to(int largest, schedule plan, int length) {
   plan.stages = 1;
   while (!find_radices(plan, 0, length, largest)) {
@@ -46,11 +55,12 @@ std::optional<schedule> with_radices_up_to(int largest, schedule plan, int lengt
     plan.threads_per_line = plan.butterflies(stage);
     if (plan.values_per_thread() <= std::max(plan.radices[0], 16)) break;
   }
+  if (plan.across) plan = with_busier_threads(plan);
   const int members = plan.threads_per_line;
   if (plan.across) {
     // As many as fill a cache line or two, if the registers allow.
     const int room = std::min(most_threads, registers / registers_wanted(plan)) / members;
-    const int widest = std::max(32, 128 / members);
+    const int widest = std::max<int>(32, std::bit_floor<unsigned>(128 / members));
     plan.lines = std::clamp<int>(std::bit_floor<unsigned>(room), sector_bytes / value_bytes(plan), widest);
     if (plan.lines > plan.banks && plan.lines * members > most_threads / 2) plan.lines /= 2;
   } else {
@@ -93,7 +103,9 @@ std::optional<schedule> schedule_for(std::int64_t length, dtype precision, bool 
   std::optional<schedule> plan =
       with_radices_up_to(across ? most : std::clamp(n * bytes / (2 * sector_bytes), 4, most), start, n);
   if (!plan) plan = with_radices_up_to(16, start, n);
-  if (precision == float32 && (!plan || plan->threads_per_line > most_threads / 2)) {
+  // At these two lengths a radix of 32 saves a stage, and leaves room for whole cache lines.
+  const bool saves_a_stage = across && (n == 32 || n == 512);
+  if (precision == float32 && (!plan || plan->threads_per_line > most_threads / 2 || saves_a_stage)) {
     if (const auto wide = with_radices_up_to(32, start, n)) plan = wide;
   }
   while (plan && plan->lines * bytes > sector_bytes && shared_bytes(*plan) > room) plan->lines /= 2;

@@ -20,9 +20,9 @@ struct line_case {
 };
 
 /// Small, padded, cut, enough for a GPU's own kernel both along and across memory, prime, and long.
-const line_case line_cases[] = {{{3, 6}, 1, 6},           {{5, 4}, 0, 9},        {{2, 12, 3}, 1, 7},
-                                {{300, 60}, 1, 64},       {{16, 40, 30}, 0, 32}, {{70, 263}, 1, 263},
-                                {{1, 70'000}, 1, 1 << 17}};
+const line_case line_cases[] = {{{3, 6}, 1, 6},      {{5, 4}, 0, 9},           {{2, 12, 3}, 1, 7},
+                                {{300, 60}, 1, 64},  {{16, 40, 30}, 0, 32},    {{500, 40}, 0, 512},
+                                {{70, 263}, 1, 263}, {{1, 70'000}, 1, 1 << 17}};
 
 host_array windowed(const host_array& x, host_array window, int axis) {
   while (window.shape.size() < x.shape.size() - axis) window.shape.push_back(1);

@@ -260,7 +260,9 @@ class cursor {
 
   INGOT_FN value weighted(Index i, value v) const {
     if constexpr (Weights == weighting::table) {
-      return i < static_cast<Index>(side_->end) ? times(v, value_at(weights_ + i * step(side_->weights))) : v;
+      // Past the end a value is zero or unwanted, so any weight will do, and no branch holds up the loads.
+      return times(v,
+                   value_at(weights_ + lesser(i, static_cast<Index>(side_->end - 1)) * step(side_->weights)));
     } else if constexpr (Weights == weighting::factored) {
       const auto at = static_cast<wrapping<Index>>(i);
       return times(v, times(value_at(weights_ + at % fine_weights), value_at(coarse_ + at / fine_weights)));
