@@ -10,6 +10,9 @@ function(ingot_add_example name)
   endforeach()
 endfunction()
 
+ingot_add_example(radar)
+ingot_add_example(images)
+
 if(TARGET ingot_mpi)
   add_executable(ingot_example_cluster cluster/main.cpp)
   target_link_libraries(ingot_example_cluster PRIVATE ingot::mpi ingot_settings)

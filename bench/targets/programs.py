@@ -7,6 +7,14 @@ def program(name: str, work: str, *peers: str) -> Target:
     return Target(name, work, peers=peers, margins=dict.fromkeys(peers, 2.0))
 
 
-TARGETS: list[Target] = []
+TARGETS: list[Target] = [
+    program("E1", "Radar: 16 antennas x 512 pulses x 4096 samples", "PyTorch", "torch.compile", "CuPy"),
+    program("E5", "Images: classify 256 JPEGs of 320 to 639 a side", "PyTorch", "torch.compile"),
+]
 
-EXTRAS: list[Target] = []
+EXTRAS: list[Target] = [
+    program("E1.small", "Radar: 8 x 128 x 2048", "PyTorch", "torch.compile", "CuPy"),
+    program("E1.odd", "Radar: 24 x 300 x 6000", "PyTorch", "torch.compile", "CuPy"),
+    program("E5.small", "Images: 8 of 320 to 639 a side", "PyTorch", "torch.compile"),
+    program("E5.large", "Images: 64 of 1000 to 1999 a side", "PyTorch", "torch.compile"),
+]
