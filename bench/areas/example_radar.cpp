@@ -11,6 +11,7 @@ constexpr int target_count = 48;
 /// Spread over range, speed and angle, clear of the ground's echo, and 26 dB above the noise once summed.
 std::vector<radar::echo> targets_for(const ig::dims& shape) {
   std::vector<radar::echo> targets;
+  targets.reserve(target_count);
   for (int i = 0; i < target_count; ++i) {
     targets.push_back({(i + 0.7) * static_cast<double>(shape[2] - radar::pulse_length) / (target_count + 1),
                        (0.05 + 0.4 * std::fmod(0.618 * i, 1)) * (i % 2 == 0 ? 1 : -1),

@@ -84,7 +84,7 @@ def beam_formers(lib: Library, received: Array) -> list[Callable[[], Array]]:
 
 
 def torch_chain(lib: Library, form_beams: Callable[[], Array], shape: Shape) -> Chain:
-    """Replayed as a CUDA graph. torch.compile, which has no complex kernels, takes the part after the beams."""
+    """Replayed as a CUDA graph. torch.compile has no complex kernels, so it starts at the beams."""
     torch, layers = lib.xp, lib.xp.nn.functional
     compiles = isinstance(lib, TorchCompile)
 
