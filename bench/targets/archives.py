@@ -1,4 +1,4 @@
-"""The rows for .npz files. NumPy never waits for the disk; Ingot does by default, and here in `npz.flushed`."""
+"""The rows for .npz files. NumPy never waits for the disk, and Ingot does here only in `npz.flushed`."""
 
 from bench.targets.target import Target
 

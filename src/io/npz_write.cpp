@@ -50,7 +50,9 @@ void write_npz(std::string_view operation, const std::string& path, std::span<co
   const zip_backend& library = zip_library();
   fill_by_rename(
       operation, path,
-      [&](int descriptor) { library.write(operation, descriptor, files, options.compressed); },
+      [&](int descriptor) {
+        library.write(operation, {descriptor, options.wait_for_disk}, files, options.compressed);
+      },
       options.wait_for_disk ? durability::user_data : durability::unflushed_user_data);
 }
 

@@ -33,7 +33,7 @@ TEST_P(Npz, KeepsEveryTypeAndLayout) {
 
 TEST_P(Npz, SizesAroundEachBufferSurvive) {
   const scratch_file file;
-  for (const std::int64_t edge : {1 << 18, 1 << 19, 2 << 20, 9 << 20}) {
+  for (const std::int64_t edge : {1 << 18, 1 << 19, 8 << 20}) {
     const auto bytes = [&](std::int64_t size) {
       return (ig::arange(size) * 7 / 1000 % 251).astype(ig::uint8);
     };
@@ -75,10 +75,10 @@ TEST_P(NpzFile, ARefusalLeavesTheOldFile) {
   }
   EXPECT_FAILS(value, "two arrays are named 'a'", ig::save_npz(file.path, {{"a", x}, {"a", x}}));
   EXPECT_FAILS(value, "unassigned",
-               ig::save_npz(file.path, {{"a", ig::ones({1 << 20})}, {"b", ig::array()}}));
+               ig::save_npz(file.path, {{"a", ig::ones({3 << 20})}, {"b", ig::array()}}));
   EXPECT_EQ(read_file(file.path), "old");
   EXPECT_EQ(std::distance(fs::directory_iterator(file.folder.path()), {}), 1);
-  for (const int size : {1, 1 << 20}) {
+  for (const int size : {1, 3 << 20}) {
     EXPECT_FAILS(file, "No space left", ig::save_npz("/dev/full", {{"a", ig::ones({size})}}));
   }
 }

@@ -42,6 +42,13 @@ struct zip_member {
   std::function<zip_content()> make;
 };
 
+struct zip_target {
+  /// Of an empty file.
+  int descriptor;
+  /// Whether the caller will wait for the disk.
+  bool will_flush;
+};
+
 class INGOT_API zip_backend : public backend {
  public:
   virtual std::vector<zip_entry> list(const input_file& file) const = 0;
@@ -49,8 +56,8 @@ class INGOT_API zip_backend : public backend {
   virtual std::unique_ptr<byte_source> inflate(std::string source, const input_file& file,
                                                const zip_entry& entry) const = 0;
   virtual decltype(checksum::of_block) crc32_function() const = 0;
-  /// Writes into an empty file. The system's failures are std::system_error.
-  virtual void write(std::string_view operation, int descriptor, std::span<const zip_member> members,
+  /// The system's failures are std::system_error.
+  virtual void write(std::string_view operation, zip_target target, std::span<const zip_member> members,
                      bool compressed) const = 0;
 };
 

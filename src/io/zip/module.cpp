@@ -27,9 +27,9 @@ class libzip_backend final : public zip_backend {
 
   decltype(checksum::of_block) crc32_function() const override { return crc32_of; }
 
-  void write(std::string_view operation, int descriptor, std::span<const zip_member> members,
+  void write(std::string_view operation, zip_target target, std::span<const zip_member> members,
              bool compressed) const override {
-    archives::write(operation, descriptor, members, compressed);
+    archives::write(operation, target, members, compressed);
   }
 };
 

@@ -5,13 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include "io/zip/backend.hpp"
+
 namespace ingot::detail::archives {
 
 /// A file that grows at its end, with a few steps back to patch a header. Another thread writes each full
 /// buffer, while this one fills the next. Failures are std::system_error.
 class output {
  public:
-  explicit output(int descriptor) : descriptor_(descriptor) {}
+  explicit output(zip_target target) : target_(target) {}
 
   std::int64_t size() const { return start_ + std::ssize(filling_); }
   std::int64_t position() const { return position_; }
@@ -23,9 +25,10 @@ class output {
 
  private:
   void write_at(std::int64_t offset, std::string_view bytes) const;
+  void append_at(std::int64_t offset, std::string_view bytes) const;
   void wait();
 
-  int descriptor_;
+  zip_target target_;
   std::int64_t position_ = 0;
   /// Where `filling_` goes in the file.
   std::int64_t start_ = 0;

@@ -23,6 +23,7 @@ std::uint32_t crc32_of(std::span<const char> bytes);
 
 std::vector<zip_entry> list(const input_file& file);
 std::unique_ptr<byte_source> inflate(std::string source, const input_file& file, const zip_entry& entry);
-void write(std::string_view operation, int descriptor, std::span<const zip_member> members, bool compressed);
+void write(std::string_view operation, zip_target target, std::span<const zip_member> members,
+           bool compressed);
 
 }  // namespace ingot::detail::archives

@@ -177,8 +177,9 @@ void write_members(std::string_view operation, output& file, std::span<const zip
 
 }  // namespace
 
-void write(std::string_view operation, int descriptor, std::span<const zip_member> members, bool compressed) {
-  output file(descriptor);
+void write(std::string_view operation, zip_target target, std::span<const zip_member> members,
+           bool compressed) {
+  output file(target);
   if (members.empty()) {
     // libzip deletes an archive that has no members. All that it holds is the record that ends a directory.
     file.write(std::string("PK\5\6").append(18, '\0'));
