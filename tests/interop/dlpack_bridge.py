@@ -1,4 +1,4 @@
-"""Ingot's arrays as Python objects that speak DLPack's protocol, over the library built from dlpack_bridge.cpp."""
+"""Ingot's arrays as Python objects that speak DLPack's protocol, through dlpack_bridge.cpp."""
 
 import ctypes
 import sys

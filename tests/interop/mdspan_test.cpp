@@ -55,6 +55,13 @@ TEST_P(Mdspans, ShowsEveryLayoutWithPositiveStrides) {
   EXPECT_EQ(element_of(ig::as_mdspan<span_of<const double, 0, md::layout_left>>(one)), 2.5);
 }
 
+#ifdef __cpp_lib_mdspan
+TEST_P(Mdspans, TheStandardOneNeedsOnlyATypeAndARank) {
+  const ig::array x = ig::transpose(upload(counting({2, 3})));
+  EXPECT_EQ(element_of(ig::as_mdspan<const int, 2>(x), 2, 1), 5);
+}
+#endif
+
 TEST_P(Mdspans, ChecksLayoutExtentsAndIndexType) {
   const ig::array x = upload(counting({20, 30}));
   const ig::array turned = ig::transpose(x);

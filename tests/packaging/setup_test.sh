@@ -35,10 +35,10 @@ export ABSENT="" FAILING="" USER_ID=0
 
 expect "nothing missing" "$(setup)" "status 0"
 
-ABSENT="cmake libgtest-dev libeigen3-dev"
+ABSENT="cmake libgtest-dev libhypre-dev"
 expect "the default groups" "$(setup)" \
   "setup: installing cmake libgtest-dev*apt-get update*apt-get install *recommends cmake libgtest-dev?status 0"
-expect "one group" "$(setup bench)" "*apt-get install *recommends libeigen3-dev?status 0"
+expect "one group" "$(setup mpi)" "*apt-get install *recommends libhypre-dev?status 0"
 expect "a dry run" "$(setup --dry-run build)" "setup: would install cmake?status 0"
 expect "an unknown name" "$(setup build nonsense)" "setup: no group or wheel is called 'nonsense'*help?status 2"
 expect "a failed update" "$(FAILING=update setup build)" "*apt-get install *cmake?status 0"

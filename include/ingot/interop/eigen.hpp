@@ -39,6 +39,14 @@ inline constexpr bool may_own_elements = eigen_plain<Dense>;
 template <class Plain, int Options, class Stride>
 inline constexpr bool may_own_elements<Eigen::Ref<const Plain, Options, Stride>> = true;
 
+/// For a forwarding reference: it has elements in memory, which outlive the call.
+template <class Given, class Dense = std::remove_cvref_t<Given>>
+concept lasting_elements = eigen_dense<Dense> && bool(Dense::Flags& Eigen::DirectAccessBit) &&
+                           (std::is_lvalue_reference_v<Given> || !may_own_elements<Dense>);
+
+template <class Given>
+concept eigen_temporary = eigen_dense<Given> && !std::is_reference_v<Given>;
+
 template <class Plain>
 inline constexpr int eigen_rank = Plain::IsVectorAtCompileTime ? 1 : 2;
 
@@ -62,10 +70,9 @@ std::pair<Eigen::Index, Eigen::Index> eigen_sizes(const char* operation, const a
 
 /// An array over a matrix, Map, Ref or block, whose elements must outlive it; read-only if they are const.
 /// It refuses a temporary that may own its elements, and an expression that has none: use adopt().
-template <class Dense, class Type = std::remove_cvref_t<Dense>>
-requires detail::eigen_dense<Type> &&((Type::Flags & Eigen::DirectAccessBit) != 0) &&
-    (std::is_lvalue_reference_v<Dense> || !detail::may_own_elements<Type>)array wrap(Dense&& m) {
-  if constexpr (Type::IsVectorAtCompileTime) {
+template <detail::lasting_elements Dense>
+array wrap(Dense&& m) {
+  if constexpr (std::remove_cvref_t<Dense>::IsVectorAtCompileTime) {
     return detail::wrap_shared(m.data(), {m.size()}, {.strides = dims{m.innerStride()}});
   } else {
     return detail::wrap_shared(m.data(), {m.rows(), m.cols()},
@@ -74,8 +81,8 @@ requires detail::eigen_dense<Type> &&((Type::Flags & Eigen::DirectAccessBit) != 
 }
 
 /// A CPU array that takes over a temporary or moved matrix, or holds the value of an expression.
-template <class Dense>
-requires(!std::is_reference_v<Dense>) && detail::eigen_dense<Dense> array adopt(Dense&& m) {
+template <detail::eigen_temporary Dense>
+array adopt(Dense&& m) {
   using Plain = typename Dense::PlainObject;
   auto holder = std::make_unique<Plain>(std::forward<Dense>(m));
   Plain& held = *holder;
@@ -89,9 +96,8 @@ using any_eigen_stride = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
 
 /// A Map over a CPU array, which must outlive it. Plain, such as Eigen::MatrixXd, is const unless you will
 /// write. Eigen is faster with a stricter Stride, which x must then have: Eigen::OuterStride<>, or none.
-template <class Plain, class Stride = any_eigen_stride>
-requires detail::eigen_plain<std::remove_const_t<Plain>> Eigen::Map<Plain, Eigen::Unaligned, Stride> as_eigen(
-    const array& x) {
+template <detail::eigen_plain Plain, class Stride = any_eigen_stride>
+Eigen::Map<Plain, Eigen::Unaligned, Stride> as_eigen(const array& x) {
   constexpr const char* operation = "as_eigen";
   using T = std::conditional_t<std::is_const_v<Plain>, const typename Plain::Scalar, typename Plain::Scalar>;
   detail::require_form(operation, x, shared_dtype<T>, detail::side::host, detail::eigen_rank<Plain>);

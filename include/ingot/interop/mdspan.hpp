@@ -20,19 +20,30 @@ concept strided_mdspan = shareable<typename Span::element_type> &&
     std::same_as<typename Span::reference, typename Span::element_type&> &&
     (Span::mapping_type::is_always_strided());
 
+namespace detail {
+
+/// A strided mapping need not start at offset 0.
+template <class Span, std::size_t... Axes>
+auto* first_element(const Span& values, std::index_sequence<Axes...> /*axes*/) {
+  return values.data_handle() +
+         (values.empty() ? 0 : values.mapping()(typename Span::index_type(0 * Axes)...));
+}
+
+}  // namespace detail
+
 /// An array over the span's elements, which must outlive it. Const elements make it read-only.
 template <strided_mdspan Span>
 array wrap(const Span& values, device where = cpu) {
   dims shape;
   dims strides;
-  auto* first = values.data_handle();
-  [&]<std::size_t... Axes>(std::index_sequence<Axes...>) {
-    (shape.push_back(static_cast<std::int64_t>(values.extent(Axes))), ...);
-    (strides.push_back(static_cast<std::int64_t>(values.stride(Axes))), ...);
-    if (!values.empty()) first += values.mapping()(typename Span::index_type(0 * Axes)...);
+  if constexpr (Span::rank() > 0) {
+    for (std::size_t axis = 0; axis < Span::rank(); ++axis) {
+      shape.push_back(static_cast<std::int64_t>(values.extent(axis)));
+      strides.push_back(static_cast<std::int64_t>(values.stride(axis)));
+    }
   }
-  (std::make_index_sequence<Span::rank()>());
-  return detail::wrap_shared(first, shape, {.strides = strides, .device = where});
+  return detail::wrap_shared(detail::first_element(values, std::make_index_sequence<Span::rank()>()), shape,
+                             {.strides = strides, .device = where});
 }
 
 namespace detail {

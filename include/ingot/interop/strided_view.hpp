@@ -35,9 +35,8 @@ class strided_view {
     }
   }
 
-  template <class Writable>
-  requires(std::is_const_v<T>&& std::is_same_v<Writable, std::remove_const_t<T>>) INGOT_HOST_DEVICE
-      strided_view(const strided_view<Writable, Rank>& other)
+  template <std::same_as<std::remove_const_t<T>> Writable>
+  INGOT_HOST_DEVICE strided_view(const strided_view<Writable, Rank>& other)
       : strided_view(other.first_, other.shape_, other.strides_) {}
 
   INGOT_HOST_DEVICE T* data() const { return first_; }
