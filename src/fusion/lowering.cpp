@@ -79,8 +79,9 @@ bool lowering::must_stand_alone(const node& source) const {
   // A replay must see what is later written there.
   if (recording_ != nullptr && owner.made_by != recording_) return true;
   if (owner.formula.mode != work_.mode && !is_exact_leaf(owner)) return true;
-  // Other views of the same array, as in a stencil, would each compute it again.
-  const bool shared_view = source.is_view() && owner.references.load(std::memory_order_relaxed) > 1;
+  // Other views of the same array, as in a stencil, would each compute it again. A small part costs less so.
+  const bool shared_view = source.is_view() && source.size >= owner.size / 8 &&
+                           owner.references.load(std::memory_order_relaxed) > 1;
   const bool overused = is_overused(owner) && !would_change_rounding(owner);
   return (shared_view || overused || is_dear_to_repeat(owner)) && !is_cheap_generator(owner);
 }

@@ -202,6 +202,16 @@ TEST_P(Fusion, SharedSubexpressionsAreNotExpanded) {
   EXPECT_TRUE(holds(x, {0x1p200}));
 }
 
+TEST_P(Fusion, ASmallPartOfAPendingArrayDoesNotStoreTheWhole) {
+  const ig::array x = ig::eval(ig::ones({20, 1000}));
+  const ig::array whole = 3 * x;
+  const ig::array last = whole(-1);
+  const work_meter meter;
+  EXPECT_EQ(ig::sum(last).item<double>(), 3000);
+  EXPECT_EQ(meter.launches(), 1);
+  EXPECT_TRUE(ig::is_pending(whole));
+}
+
 TEST_P(Fusion, AStencilLoopOverViewsOfPendingArrays) {
   constexpr int steps = 12;
   ig::array x = upload(counting({steps + 2}, ig::float64));

@@ -62,17 +62,24 @@ struct reduction {
 
   /// Takes reduce_unroll whole groups, with one careful merge for each output.
   INGOT_FN void absorb_groups(states& totals, const place<F> (&at)[reduce_unroll]) const {
-    typename F::template inputs<F::width> in[reduce_unroll];
-#pragma unroll F::unroll
-    for (int u = 0; u < reduce_unroll; ++u) in[u] = F::template load<F::width>(p, at[u], {});
+    // A loop that stays a loop loads as it goes, since an array that it indexed would not stay in registers.
+    constexpr bool loads_first = F::unroll == reduce_unroll;
+    typename F::template inputs<F::width> loaded[loads_first ? reduce_unroll : 1];
+    if constexpr (loads_first) {
+      INGOT_UNROLL
+      for (int u = 0; u < reduce_unroll; ++u) loaded[u] = F::template load<F::width>(p, at[u], {});
+    }
+    const auto inputs = [&](int u) {
+      return loads_first ? loaded[u] : F::template load<F::width>(p, at[u], {});
+    };
     if constexpr (R::indexed) {
 #pragma unroll F::unroll
-      for (int u = 0; u < reduce_unroll; ++u) absorb_group(totals, at[u], in[u]);
+      for (int u = 0; u < reduce_unroll; ++u) absorb_group(totals, at[u], inputs(u));
     } else {
       pack<typename R::value, F::width / outputs * reduce_unroll> runs[outputs];
 #pragma unroll F::unroll
       for (int u = 0; u < reduce_unroll; ++u) {
-        const auto values = F::compute(p, in[u]).r0;
+        const auto values = F::compute(p, inputs(u)).r0;
         INGOT_UNROLL
         for (int i = 0; i < F::width; ++i)
           runs[across ? i : 0].at[across ? u : u * F::width + i] = values.at[i];
