@@ -135,6 +135,10 @@ class INGOT_API sobol {
   array uniform(std::int64_t count, dtype type = float64, device where = default_device());
   /// The standard normal quantile of each coordinate. All are finite.
   array normal(std::int64_t count, dtype type = float64, device where = default_device());
+  /// Paths of Brownian motions from 0, as times by motions by `count`, in the type of `mixing` and on its
+  /// device. The motions are that matrix times independent factors, and a point needs a dimension for each
+  /// time and factor.
+  array brownian(std::int64_t count, const std::vector<double>& times, const array& mixing);
 
   std::int64_t dimensions() const { return static_cast<std::int64_t>(origin_.size()); }
   /// The index of the next point.
@@ -142,6 +146,7 @@ class INGOT_API sobol {
   void set_offset(std::uint64_t offset) { offset_ = offset; }
 
  private:
+  void check_count(const char* operation, std::int64_t count) const;
   array draw(const char* operation, std::int64_t count, dtype type, device where,
              array (*transform)(array words, dtype type));
 

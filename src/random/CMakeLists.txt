@@ -1,4 +1,4 @@
-target_sources(ingot PRIVATE choice.cpp continuous.cpp discrete.cpp generator.cpp sobol.cpp transforms.cpp)
+target_sources(ingot PRIVATE bridge.cpp choice.cpp continuous.cpp discrete.cpp generator.cpp sobol.cpp transforms.cpp)
 
 # Only its table of Joe and Kuo's direction numbers is used, and only while building.
 find_path(INGOT_BOOST_INCLUDE_DIR boost/random/detail/sobol_table.hpp REQUIRED DOC "Boost's headers (libboost-dev)")

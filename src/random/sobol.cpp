@@ -8,6 +8,7 @@
 #include "ingot/eval.hpp"
 #include "ingot/random.hpp"
 #include "ingot/views.hpp"
+#include "random/bridge.hpp"
 #include "random/checks.hpp"
 #include "random/transforms.hpp"
 
@@ -71,16 +72,27 @@ struct tabulator {
 
   std::int64_t dimensions() const { return std::ssize(origin); }
 
+  struct halves {
+    array high;
+    array low;
+    /// The row of `low` that the run starts with.
+    std::int64_t lead = 0;
+  };
+
+  halves split(const run& points, int low_bits) const {
+    const std::int64_t period = std::int64_t{1} << low_bits;
+    const auto lead = static_cast<std::int64_t>(points.first % period);
+    return {table({points.first >> low_bits, (lead + points.count - 1) / period + 1, points.shift + low_bits,
+                   points.with_origin}),
+            table({0, period, points.shift, false}), lead};
+  }
+
   /// The run as rows, transformed before the cut to size so that it all stays one kernel.
   template <class Transform>
   array rows(const run& points, Transform transform) const {
     if (points.count <= 16 || points.count * dimensions() <= 4096) return transform(on_host(points));
     const int low_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(points.count))) / 2;
-    const std::int64_t period = std::int64_t{1} << low_bits;
-    const auto lead = static_cast<std::int64_t>(points.first % period);
-    const array high = table({points.first >> low_bits, (lead + points.count - 1) / period + 1,
-                              points.shift + low_bits, points.with_origin});
-    const array low = table({0, period, points.shift, false});
+    const auto [high, low, lead] = split(points, low_bits);
     return reshape(transform(expand_dims(high, 1) ^ low),
                    {-1, dimensions()})(slice(lead, lead + points.count));
   }
@@ -131,16 +143,21 @@ sobol::sobol(std::int64_t dimensions, const sobol_options& options)
   }
 }
 
-array sobol::draw(const char* operation, std::int64_t count, dtype type, device where,
-                  array (*transform)(array words, dtype type)) {
+void sobol::check_count(const char* operation, std::int64_t count) const {
   refuse_if_recording(operation, "a Sobol sequence keeps its place on the host");
-  if (checked_size(operation, {count, dimensions()}, type) == 0) return empty({0, dimensions()}, type, where);
   // The offset itself must fit in 64 bits, which costs the longer sequence its last point.
   const std::uint64_t end = word_ == uint32 ? std::uint64_t{1} << 32 : UINT64_MAX;
-  if (offset_ > end || static_cast<std::uint64_t>(count) > end - offset_) {
+  if (count > 0 && (offset_ > end || static_cast<std::uint64_t>(count) > end - offset_)) {
     fail<value_error>(operation, "{} points from {} run past the end of a {}-bit sequence", count, offset_,
                       8 * itemsize(word_));
   }
+}
+
+array sobol::draw(const char* operation, std::int64_t count, dtype type, device where,
+                  array (*transform)(array words, dtype type)) {
+  const std::int64_t size = checked_size(operation, {count, dimensions()}, type);
+  check_count(operation, count);
+  if (size == 0) return empty({0, dimensions()}, type, where);
   array points = tabulator{origin_, flips_, word_, where}.rows(
       {offset_, count, 0, true}, [&](array words) { return transform(std::move(words), type); });
   offset_ += count;
@@ -159,6 +176,29 @@ array sobol::uniform(std::int64_t count, dtype type, device where) {
 array sobol::normal(std::int64_t count, dtype type, device where) {
   require_floating("sobol.normal", type);
   return draw("sobol.normal", count, type, where, normal_quantile);
+}
+
+array sobol::brownian(std::int64_t count, const std::vector<double>& times, const array& mixing) {
+  constexpr const char* operation = "sobol.brownian";
+  if (mixing.dtype() != float32 && mixing.dtype() != float64)
+    fail<type_error>(operation, "the mixing matrix is {}, not float32 or float64", mixing.dtype());
+  if (mixing.ndim() != 2 || std::ssize(times) * mixing.shape(1) != dimensions()) {
+    fail<shape_error>(operation,
+                      "{} times and a mixing matrix of shape {} do not fit points of {} dimensions",
+                      times.size(), mixing.shape(), dimensions());
+  }
+  const dims shape{std::ssize(times), mixing.shape(0), count};
+  const std::int64_t size = checked_size(operation, shape, mixing.dtype());
+  check_count(operation, count);
+  const auto steps = bridge_steps(operation, times);
+  const tabulator tables{origin_, flips_, word_, mixing.device()};
+  constexpr int low_bits = std::countr_zero(unsigned{kernel::bridge::period});
+  const auto [high, low, lead] =
+      size == 0 ? tabulator::halves{} : tables.split({offset_, count, 0, true}, low_bits);
+  array paths = size == 0 ? empty(shape, mixing.dtype(), mixing.device())
+                          : bridged_paths(steps, {high, eval(transpose(low).copy()), lead}, count, mixing);
+  offset_ += count;
+  return paths;
 }
 
 }  // namespace ingot::random

@@ -1,4 +1,5 @@
 target_sources(ingot_tests PRIVATE
+  brownian_test.cpp
   choice_test.cpp
   discrete_test.cpp
   distribution_test.cpp

@@ -1,0 +1,105 @@
+#include "core/module.hpp"
+#include "fusion/backend.hpp"
+#include "random/bridge.hpp"
+#include "support/test.hpp"
+
+namespace ingot_test {
+namespace {
+
+using ig::random::sobol;
+using ig::random::sobol_options;
+
+double largest(const ig::array& x) { return ig::max(ig::abs(x)).item<double>(); }
+
+/// The times in the order of the dimensions that they take: by halving, a depth at a time.
+std::vector<int> bisection_order(int count) {
+  std::vector<int> order{count - 1};
+  std::vector<std::pair<int, int>> spans{{-1, count - 1}};
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    const auto [first, last] = spans[i];
+    if (last - first < 2) continue;
+    order.push_back(first + (last - first) / 2);
+    spans.insert(spans.end(), {{first, order.back()}, {order.back(), last}});
+  }
+  return order;
+}
+
+/// A bridge is the Cholesky factor of the covariance min(s, t), with the times in that order.
+ig::array expected_paths(sobol points, std::int64_t count, const std::vector<double>& times,
+                         const ig::array& mixing) {
+  const ig::device_scope on_cpu(ig::cpu);
+  const ig::array order = ig::asarray(bisection_order(static_cast<int>(times.size())));
+  const ig::array t = ig::take(ig::asarray(times), order);
+  const ig::array factor = ig::linalg::cholesky(ig::minimum(t, ig::expand_dims(t, 1)));
+  const ig::array draws = ig::reshape(points.normal(count), {count, t.size(), mixing.shape(1)});
+  return ig::einsum("st,mf,ptf->smp", ig::take(factor, ig::argsort(order), {.axis = 0}),
+                    mixing.to(ig::cpu).astype(ig::float64), draws);
+}
+
+DEVICE_SUITE(Brownian);
+
+TEST_P(Brownian, IsTheFactoredCovarianceTimesTheNormalPoints) {
+  ig::random::generator rng(3);
+  struct trial {
+    int times;
+    ig::dims mixing;
+    int count;
+    ig::dtype type;
+    sobol_options options;
+  };
+  for (const trial& each : std::vector<trial>{
+           {1, {1, 1}, 5, ig::float64, {}},
+           {16, {3, 3}, 1024, ig::float32, {.scramble = true}},
+           {13, {5, 2}, 777, ig::float64, {.bits = 64, .scramble = true, .offset = (1ULL << 40) - 300}},
+           {7, {2, 4}, 5001, ig::float32, {.bits = 64, .offset = 255}},
+           {3, {31, 32}, 300, ig::float32, {.offset = 1}},
+           {5, {40, 33}, 300, ig::float64, {.scramble = true, .offset = 1000}}}) {
+    const auto times = ig::cumulative_sum(rng.uniform(0.01, 1, {each.times})).to_vector<double>();
+    const ig::array mixing = ig::transpose(ig::eval(rng.normal({each.mixing[1], each.mixing[0]}, each.type)));
+    sobol points(each.times * each.mixing[1], each.options);
+    const ig::array expected = expected_paths(points, each.count, times, mixing);
+    const ig::array found = points.brownian(each.count, times, mixing);
+    ASSERT_EQ(found.shape(), expected.shape());
+    EXPECT_EQ(found.dtype(), each.type);
+    EXPECT_LE(largest(found.to(ig::cpu) - expected),
+              (each.type == ig::float32 ? 2e-6 : 1e-13) * largest(expected))
+        << each.times << " times";
+    EXPECT_EQ(points.offset(), each.options.offset + each.count);
+  }
+}
+
+TEST_P(Brownian, HasTheCovarianceOfItsMotions) {
+  const std::vector<double> times{0.1, 0.5, 0.6, 2, 2.5};
+  const ig::array mixing = ig::asarray({{1.0, 0.0}, {0.6, 0.8}});
+  const ig::array paths = sobol(10, {.scramble = true}).brownian(1 << 14, times, mixing);
+  const ig::array t = ig::asarray(times);
+  const ig::array expected =
+      ig::einsum("st,mf,nf->smtn", ig::minimum(t, ig::expand_dims(t, 1)), mixing, mixing);
+  EXPECT_LE(largest(ig::einsum("smp,tnp->smtn", paths, paths) / (1 << 14) - expected), 0.01);
+}
+
+TEST_P(Brownian, RefusesBadArgumentsAndKeepsItsPlace) {
+  sobol points(4);
+  const ig::array mixing = ig::eye(2);
+  EXPECT_FAILS(shape, "4 dimensions", points.brownian(8, {1, 2, 3}, mixing));
+  EXPECT_FAILS(shape, "(2,)", points.brownian(8, {1, 2}, ig::ones({2})));
+  EXPECT_FAILS(type, "int32", points.brownian(8, {1, 2}, mixing.astype(ig::int32)));
+  EXPECT_FAILS(value, "time 0 is 0", points.brownian(8, {0, 2}, mixing));
+  EXPECT_FAILS(value, "time 1 is 1", points.brownian(8, {1, 1}, mixing));
+  EXPECT_FAILS(value, "finite", points.brownian(8, {1, ig::inf}, mixing));
+  EXPECT_FAILS(value, "past the end", points.brownian(std::int64_t{1} << 33, {1, 2}, mixing));
+  EXPECT_EQ(points.brownian(0, {1, 2}, mixing).shape(), ig::dims({2, 2, 0}));
+  EXPECT_EQ(points.offset(), 0U);
+}
+
+TEST(BrownianSource, CompilesForTheGpu) {
+  using namespace ig::detail;
+  auto* compiler = static_cast<fusion_backend*>(try_load_module(module_id::fusion_cuda));
+  if (compiler == nullptr) GTEST_SKIP() << "the fusion-cuda module is not built";
+  for (const std::string& entry : {bridge_source(ig::float32, ig::uint32, {8, 8}, true),
+                                   bridge_source(ig::float64, ig::uint64, {3, 2}, false)})
+    EXPECT_TRUE(compiler->compile({"", entry}, 90).starts_with("\177ELF"));
+}
+
+}  // namespace
+}  // namespace ingot_test
