@@ -10,6 +10,7 @@
 #include "ingot/sparse/matrix.hpp"
 #include "ingot/sparse/operator.hpp"
 #include "ingot/sparse/ordering.hpp"
+#include "ingot/sparse/poisson.hpp"
 #include "ingot/sparse/product.hpp"
 #include "ingot/sparse/solve.hpp"
 #include "ingot/sparse/spgemm.hpp"

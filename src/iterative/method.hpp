@@ -41,6 +41,9 @@ class short_recurrence : public recurrence {
   std::array<array, 2> x_;
 };
 
+struct problem;
+struct column_solution;
+
 /// What the driver must know of a method.
 struct method {
   const char* name;
@@ -53,6 +56,9 @@ struct method {
   bool is_stationary = false;
   bool has_restart = false;
   bool has_shadows = false;
+  /// If not null, it takes the place of solve_column() and of `start`.
+  column_solution (*own_loop)(const problem& task, const array& b, const std::optional<array>& guess,
+                              std::int64_t column) = nullptr;
 };
 
 /// A method's `start`, given the class of its recurrence and what else that takes.

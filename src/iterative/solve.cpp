@@ -174,7 +174,8 @@ krylov_solution solve(const method& how, const ingot::sparse::linear_operator& a
   for (std::int64_t column = 0; column < column_count(b); ++column) {
     std::optional<array> guess;
     if (options.x0) guess = packed(column_of(*options.x0, column), type);
-    auto [x, outcome] = solve_column(task, eval(packed(column_of(b, column), type)), guess, column);
+    const auto loop = how.own_loop != nullptr ? how.own_loop : solve_column;
+    auto [x, outcome] = loop(task, eval(packed(column_of(b, column), type)), guess, column);
     if (b.ndim() == 2) {
       result.x(slice(), column) = x;
     } else {
