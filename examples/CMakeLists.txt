@@ -11,6 +11,8 @@ function(ingot_add_example name)
 endfunction()
 
 ingot_add_example(radar)
+ingot_add_example(cavity)
+ingot_add_example(risk)
 ingot_add_example(images)
 
 if(TARGET ingot_mpi)

@@ -50,3 +50,8 @@ EXTRAS = [
     *(multigrid(f"poisson.{side}", f"Poisson {side}^3") for side in (32, 64, 128)),
     Target("shapes.multigrid.poisson.256", "Multigrid, Poisson 256^3", "any"),
 ]
+EXTRAS += [
+    Target(f"poisson.{name}{suffix}", f"A Poisson solve on {grid} by {method}, after set-up", "any")
+    for name, grid in (("square", "2000^2 (CPU: 1000^2)"), ("cube", "200^3 (CPU: 100^3)"))
+    for suffix, method in (("", "poisson_solver"), (".amg", "cg with amg"))
+]

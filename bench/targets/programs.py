@@ -9,12 +9,18 @@ def program(name: str, work: str, *peers: str) -> Target:
 
 TARGETS: list[Target] = [
     program("E1", "Radar: 16 antennas x 512 pulses x 4096 samples", "PyTorch", "torch.compile", "CuPy"),
+    program("E2", "Cavity flow, 200 steps on 2048^2 cells", "torch.compile"),
+    program("E3", "Risk from 2^21 paths of 8 assets over 63 days", "torch.compile"),
     program("E5", "Images: classify 256 JPEGs of 320 to 639 a side", "PyTorch", "torch.compile"),
 ]
 
 EXTRAS: list[Target] = [
     program("E1.small", "Radar: 8 x 128 x 2048", "PyTorch", "torch.compile", "CuPy"),
     program("E1.odd", "Radar: 24 x 300 x 6000", "PyTorch", "torch.compile", "CuPy"),
+    program("E2.small", "Cavity flow, 200 steps on 512^2 cells", "torch.compile"),
+    program("E2.large", "Cavity flow, 200 steps on 3072^2 cells", "torch.compile"),
+    program("E3.small", "Risk from 2^17 paths of 8 assets over 63 days", "torch.compile"),
+    program("E3.wide", "Risk from 3,000,000 paths of 20 assets over 10 days", "torch.compile"),
     program("E5.small", "Images: 8 of 320 to 639 a side", "PyTorch", "torch.compile"),
     program("E5.large", "Images: 64 of 1000 to 1999 a side", "PyTorch", "torch.compile"),
 ]
