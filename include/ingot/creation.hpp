@@ -8,6 +8,7 @@
 
 #include "ingot/array.hpp"
 
+// New arrays: from host values, constants and ranges.
 namespace ingot {
 
 namespace detail {
@@ -68,13 +69,16 @@ INGOT_API array ones(const dims& shape, dtype type = float64, device where = def
 INGOT_API array full(const dims& shape, scalar value, std::optional<dtype> type = {},
                      device where = default_device());
 
-INGOT_API array empty_like(const array& x);
-INGOT_API array zeros_like(const array& x);
-INGOT_API array ones_like(const array& x);
-INGOT_API array full_like(const array& x, scalar value);
+/// These have x's shape and device, and its type unless `type` is given.
+INGOT_API array empty_like(const array& x, std::optional<dtype> type = {});
+INGOT_API array zeros_like(const array& x, std::optional<dtype> type = {});
+INGOT_API array ones_like(const array& x, std::optional<dtype> type = {});
+INGOT_API array full_like(const array& x, scalar value, std::optional<dtype> type = {});
 
 /// 0, 1, ... below `stop`. The type defaults to int64 for integer arguments, else float64.
 INGOT_API array arange(scalar stop, std::optional<dtype> type = {}, device where = default_device());
+/// start, start + 1, ... before `stop`.
+INGOT_API array arange(scalar start, scalar stop, dtype type, device where = default_device());
 /// start, start + step, ... before `stop`.
 INGOT_API array arange(scalar start, scalar stop, scalar step = 1, std::optional<dtype> type = {},
                        device where = default_device());
@@ -91,6 +95,8 @@ INGOT_API array linspace(double start, double stop, std::int64_t count, const li
 
 /// The identity matrix of order n.
 INGOT_API array eye(std::int64_t n, dtype type = float64, device where = default_device());
+/// Ones on the main diagonal, zeros elsewhere.
+INGOT_API array eye(std::int64_t rows, std::int64_t columns, dtype type, device where = default_device());
 /// Ones on diagonal k (above the main one if k > 0), zeros elsewhere.
 INGOT_API array eye(std::int64_t rows, std::int64_t columns, std::int64_t k = 0, dtype type = float64,
                     device where = default_device());

@@ -117,6 +117,8 @@ struct isclose_options {
 
 /// |a - b| <= atol + rtol |b|. An infinity is close only to itself.
 INGOT_API array isclose(operand a, operand b, const isclose_options& options = {});
+/// Whether every pair is close. It waits for the device.
+INGOT_API bool allclose(operand a, operand b, const isclose_options& options = {});
 
 /// real + i imag, in which neither part can spoil the other. It is complex64 where float32 holds both.
 INGOT_API array make_complex(operand real, operand imag);

@@ -47,12 +47,27 @@ array full(const dims& shape, scalar value, std::optional<dtype> type, device wh
   return fill("full", shape, value, type.value_or(value.type()), where);
 }
 
-array empty_like(const array& x) { return empty(x.shape(), x.dtype(), x.device()); }
-array zeros_like(const array& x) { return zeros(x.shape(), x.dtype(), x.device()); }
-array ones_like(const array& x) { return ones(x.shape(), x.dtype(), x.device()); }
-array full_like(const array& x, scalar value) { return full(x.shape(), value, x.dtype(), x.device()); }
+array empty_like(const array& x, std::optional<dtype> type) {
+  return empty(x.shape(), type.value_or(x.dtype()), x.device());
+}
+
+array zeros_like(const array& x, std::optional<dtype> type) {
+  return zeros(x.shape(), type.value_or(x.dtype()), x.device());
+}
+
+array ones_like(const array& x, std::optional<dtype> type) {
+  return ones(x.shape(), type.value_or(x.dtype()), x.device());
+}
+
+array full_like(const array& x, scalar value, std::optional<dtype> type) {
+  return full(x.shape(), value, type.value_or(x.dtype()), x.device());
+}
 
 array arange(scalar stop, std::optional<dtype> type, device where) { return arange(0, stop, 1, type, where); }
+
+array arange(scalar start, scalar stop, dtype type, device where) {
+  return arange(start, stop, 1, type, where);
+}
 
 array arange(scalar start, scalar stop, scalar step, std::optional<dtype> type, device where) {
   const dtype widest = std::max({start.type(), stop.type(), step.type(), int64});
@@ -81,6 +96,10 @@ array linspace(double start, double stop, std::int64_t count, const linspace_opt
 }
 
 array eye(std::int64_t n, dtype type, device where) { return eye(n, n, 0, type, where); }
+
+array eye(std::int64_t rows, std::int64_t columns, dtype type, device where) {
+  return eye(rows, columns, 0, type, where);
+}
 
 array eye(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type, device where) {
   checked_size("eye", {rows, columns}, type);

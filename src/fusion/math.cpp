@@ -7,6 +7,7 @@
 #include "fusion/kernel/bessel.hpp"
 #include "fusion/promotion.hpp"
 #include "ingot/creation.hpp"
+#include "ingot/reduction.hpp"
 
 namespace ingot {
 
@@ -226,6 +227,10 @@ array isclose(operand a, operand b, const isclose_options& options) {
     const array close = ((gap <= tolerance) & isfinite(x) & isfinite(y)) | (x == y);
     return options.equal_nan ? close | (isnan(x) & isnan(y)) : close;
   });
+}
+
+bool allclose(operand a, operand b, const isclose_options& options) {
+  return all(isclose(std::move(a), std::move(b), options)).item<bool>();
 }
 
 array make_complex(operand real, operand imag) {

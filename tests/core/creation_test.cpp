@@ -55,6 +55,14 @@ TEST_P(Creation, ConstantsInEveryType) {
   }
 }
 
+TEST_P(Creation, AnotherTypeMayBeGivenBesideAModel) {
+  const ig::array model = ig::empty({2}, ig::uint8);
+  EXPECT_TRUE(matches(ig::zeros_like(model, ig::float32), {ig::float32, {2}, {0, 0}}));
+  EXPECT_TRUE(matches(ig::ones_like(model, ig::boolean), {ig::boolean, {2}, {1, 1}}));
+  EXPECT_TRUE(matches(ig::full_like(model, -0.5, ig::float16), {ig::float16, {2}, {-0.5, -0.5}}));
+  EXPECT_EQ(ig::empty_like(model, ig::complex64).dtype(), ig::complex64);
+}
+
 TEST_P(Creation, FullKeepsEveryBitOfItsValue) {
   EXPECT_TRUE(matches(ig::full({1}, INT64_MAX), {ig::int64, {1}, {INT64_MAX}}));
   EXPECT_TRUE(matches(ig::full({1}, UINT64_MAX), {ig::uint64, {1}, {UINT64_MAX}}));
@@ -72,6 +80,7 @@ TEST_P(Creation, AWriteToAConstantChangesOneElement) {
 
 TEST_P(Creation, Arange) {
   EXPECT_TRUE(matches(ig::arange(4), {ig::int64, {4}, {0, 1, 2, 3}}));
+  EXPECT_TRUE(matches(ig::arange(2, 5, ig::float32), {ig::float32, {3}, {2, 3, 4}}));
   EXPECT_TRUE(matches(ig::arange(2, 9, 3), {ig::int64, {3}, {2, 5, 8}}));
   EXPECT_TRUE(matches(ig::arange(5, -1, -2), {ig::int64, {3}, {5, 3, 1}}));
   EXPECT_TRUE(matches(ig::arange(0, 1, 0.25), {ig::float64, {4}, {0, 0.25, 0.5, 0.75}}));
@@ -119,6 +128,7 @@ TEST_P(Creation, LinspaceEndsExactlyAtItsBounds) {
 TEST_P(Creation, Eye) {
   for (const ig::dtype type : ig::all_dtypes) {
     EXPECT_TRUE(matches(ig::eye(2, type), {type, {2, 2}, {1, 0, 0, 1}}));
+    EXPECT_TRUE(matches(ig::eye(2, 3, type), {type, {2, 3}, {1, 0, 0, 0, 1, 0}}));
   }
   for (int k = -6; k <= 8; ++k) {
     const auto on_diagonal = [=](std::int64_t i) { return i % 7 - i / 7 == k ? 1 : 0; };

@@ -132,6 +132,9 @@ TEST_P(MathValues, Closeness) {
   EXPECT_TRUE(holds(ig::isclose(a, b, {.rtol = 1e-4, .atol = 0, .equal_nan = true}), {1, 1, 0, 1, 0, 0, 1}));
   EXPECT_TRUE(holds(ig::isclose(ig::asarray({0, 255}).astype(ig::uint8), 256, {.atol = 1}), {0, 1}));
   EXPECT_TRUE(holds(ig::isclose(ig::asarray({std::complex(3.0, 4.0)}), 0, {.atol = 4.9}), {0}));
+  EXPECT_FALSE(ig::allclose(a, a));
+  EXPECT_TRUE(ig::allclose(a, a, {.equal_nan = true}));
+  EXPECT_TRUE(ig::allclose(ig::empty({0}), 1));
 }
 
 TEST_P(MathValues, ComplexInfinities) {

@@ -122,6 +122,9 @@ TEST_P(SparseFormats, Printing) {
             "11 x 2 float64 matrix with 2 entries, csr on " + where + "\n  (0, 1)   10.\n  (10, 0)  -2.5");
   EXPECT_EQ(to_string(sp::transpose(a)),
             "2 x 11 float64 matrix with 2 entries, csc on " + where + "\n  (1, 0)   10.\n  (0, 10)  -2.5");
+  std::ostringstream choices;
+  choices << sp::format::csc << ' ' << sp::method::lu << ' ' << sp::stop_reason::converged << ' ' << ig::int8;
+  EXPECT_EQ(choices.str(), "csc lu converged int8");
   const std::string text = to_string(sp::identity(1000));
   EXPECT_EQ(std::ranges::count(text, '\n'), 21);
   EXPECT_NE(text.find("(9, 9)      1.\n  ...\n  (990, 990)  1."), std::string::npos) << text;

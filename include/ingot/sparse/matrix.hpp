@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #include "ingot/array.hpp"
 
@@ -13,6 +14,7 @@ struct storage;
 struct access;
 }  // namespace ingot::detail::sparse
 
+// The sparse matrix and its formats.
 namespace ingot::sparse {
 
 enum class format : std::uint8_t { csr, csc, coo, ell, hybrid, bsr };
@@ -67,6 +69,13 @@ INGOT_API const char* to_string(format kind);
 /// A line of facts, and then the entries, with the middle of a long list left out.
 INGOT_API std::string to_string(const matrix& a);
 INGOT_API std::ostream& operator<<(std::ostream& out, const matrix& a);
+
+/// Prints a format, a method, an ordering or any other choice that has a to_string().
+template <class Traits, class Choice>
+requires std::is_enum_v<Choice> && requires(Choice choice) { to_string(choice); }
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, Choice choice) {
+  return out << to_string(choice);
+}
 
 }  // namespace ingot::sparse
 

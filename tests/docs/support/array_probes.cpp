@@ -1,4 +1,5 @@
 #include "docs/support/probe.hpp"
+#include "ingot/npz.hpp"
 
 namespace ingot_test::support {
 namespace {
@@ -7,6 +8,12 @@ ig::array saved_and_loaded(const ig::array& x) {
   const scratch_directory folder;
   ig::save(folder.path() / "x.npy", x);
   return ig::load(folder.path() / "x.npy");
+}
+
+ig::array archived_and_loaded(const ig::array& x) {
+  const scratch_directory folder;
+  ig::save_npz(folder.path() / "x.npz", {{"x", x}}, {.wait_for_disk = false});
+  return ig::load_npz(folder.path() / "x.npz").at("x");
 }
 
 probe varying(probe draw) {
@@ -45,6 +52,7 @@ probes array_probes() {
     DRAW("random::generator::choice", rng.choice(x, {4})),
     varying(PROBE("random::sobol::uniform", ig::random::sobol(2).uniform(4, type))),
     varying(PROBE("random::sobol::normal", ig::random::sobol(2).normal(4, type))),
+    PROBE("save_npz", archived_and_loaded(x)), PROBE("load_npz", archived_and_loaded(x)),
   };
   // clang-format on
 }

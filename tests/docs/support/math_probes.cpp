@@ -26,7 +26,7 @@ probes math_probes() {
     CALL(sigmoid, x), CALL(relu, x), CALL(sigmoid_derivative, x), CALL(relu_derivative, x),
     CALL(tanh_derivative, x), CALL(binarize, x), CALL(where, mask, x, y), CALL(clip, x, y, y),
     CALL(fma, x, y, x), CALL(jn, 2, x), CALL(yn, 2, x), CALL(ldexp, x, 2),
-    CALL(make_complex, x, y), CALL(polar, x, y),
+    CALL(make_complex, x, y), CALL(polar, x, y), PROBE("allclose", ig::asarray(ig::allclose(x, y))),
   };
   // clang-format on
 }

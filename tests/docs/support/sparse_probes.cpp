@@ -1,4 +1,5 @@
 #include "docs/support/probe.hpp"
+#include "ingot/npz.hpp"
 
 namespace ingot_test::support {
 namespace {
@@ -11,6 +12,12 @@ ig::array offsets() { return ig::arange(9); }
 
 ig::sparse::amg levels_in_own_precision(const ig::sparse::matrix& a) {
   return ig::sparse::amg(a, {.single_precision = ig::real_type(a.dtype()) == ig::float32});
+}
+
+ig::sparse::matrix archived_and_loaded(const ig::sparse::matrix& a) {
+  const scratch_directory folder;
+  ig::sparse::save_npz(folder.path() / "a.npz", a, {.wait_for_disk = false});
+  return ig::sparse::load_npz(folder.path() / "a.npz");
 }
 
 ig::array written_and_read(const auto& values, auto read) {
@@ -67,6 +74,8 @@ probes sparse_probes() {
     PROBE("sparse::write", written_and_read(from_dense(m), ig::sparse::read)),
     PROBE("sparse::read", written_and_read(from_dense(m), ig::sparse::read)),
     PROBE("sparse::read_dense", written_and_read(m, ig::sparse::read_dense)),
+    PROBE("sparse::save_npz", archived_and_loaded(from_dense(m))),
+    PROBE("sparse::load_npz", archived_and_loaded(from_dense(m))),
   };
   // clang-format on
 }
