@@ -8,6 +8,7 @@
 
 #include "ingot/array.hpp"
 
+// Scalar functions of the caller's own.
 namespace ingot {
 
 namespace detail {

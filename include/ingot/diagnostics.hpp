@@ -6,6 +6,7 @@
 
 #include "ingot/export.hpp"
 
+// Counters, tracing, profiler ranges, and which modules load.
 namespace ingot {
 
 /// Totals for the process. Subtract two readings to measure a piece of code.

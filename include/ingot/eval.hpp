@@ -5,6 +5,7 @@
 
 #include "ingot/array.hpp"
 
+// When pending expressions run.
 namespace ingot {
 
 /// Issues the work of each pending array, without waiting for it. Those of one shape share a kernel.

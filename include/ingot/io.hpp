@@ -5,6 +5,7 @@
 
 #include "ingot/array.hpp"
 
+// Saving, loading and printing arrays.
 namespace ingot {
 
 /// Reads a NumPy .npy file.

@@ -2,6 +2,7 @@
 
 #include "ingot/export.hpp"
 
+// Trading accuracy for speed in fused work.
 namespace ingot {
 
 /// How fused floating-point work is done. An array keeps the mode that was in force when it was made.

@@ -6,6 +6,7 @@
 
 #include "ingot/array.hpp"
 
+// Matrix products, with their epilogues.
 namespace ingot {
 
 /// How exactly a GPU multiplies float32 and complex64. Anything but `full` only permits less: where it gains

@@ -6,6 +6,7 @@
 
 #include "ingot/array.hpp"
 
+// Arrays over the caller's memory, copies between devices, and the pool.
 namespace ingot {
 
 struct wrap_options {

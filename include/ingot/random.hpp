@@ -6,6 +6,7 @@
 
 #include "ingot/array.hpp"
 
+// Pseudo-random generators and Sobol points.
 namespace ingot::random {
 
 enum class engine : std::uint8_t {

@@ -5,6 +5,7 @@
 #include "ingot/device.hpp"
 #include "ingot/export.hpp"
 
+// Recording work once, to issue it again at less cost.
 namespace ingot {
 
 namespace detail {

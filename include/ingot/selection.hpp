@@ -7,6 +7,7 @@
 
 #include "ingot/array.hpp"
 
+// Indexing by masks and by arrays of indices.
 namespace ingot {
 
 namespace detail {

@@ -5,6 +5,7 @@
 
 struct CUstream_st;  // cudaStream_t points to this
 
+// Streams and events, which order the work on a device.
 namespace ingot {
 
 namespace detail {

@@ -10,6 +10,7 @@
 #include "ingot/array.hpp"
 #include "ingot/matmul.hpp"
 
+// Tensor contraction, with its plans.
 namespace ingot {
 
 namespace detail::tensor {

@@ -65,5 +65,5 @@ def declared_in(header: Path) -> Iterator[Name]:
                 yield Name(owner + member[1])
         elif constant := re.match(r"(?:using|concept|inline constexpr \S+) (\w+)[ ={\[]", line):
             yield Name(scope + constant[1])
-        elif re.match(r"\w", line) and (function := FUNCTION.search(line)) and function[1] != "operator":
+        elif re.match(r"\w", line) and (function := FUNCTION.search(line)) and function[1] != "requires":
             yield Name(scope + function[1], is_free_function=True)

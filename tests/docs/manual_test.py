@@ -52,7 +52,8 @@ class Names(unittest.TestCase):
     maxDiff = None
 
     def test_the_support_page_lists_every_public_function(self) -> None:
-        declared = [name for header in reached_from("ingot/ingot.hpp") for name in declared_in(header)]
+        headers = reached_from("ingot/ingot.hpp") | reached_from("ingot/npz.hpp")
+        declared = [name for header in headers for name in declared_in(header)]
         listed = set()
         for heading, row in table_rows(DOCS / "support.md"):
             if heading[-1] == "GPU":

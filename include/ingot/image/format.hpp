@@ -6,6 +6,7 @@
 
 #include "ingot/export.hpp"
 
+// What reading and writing pictures share.
 namespace ingot::image {
 
 enum class codec : std::uint8_t { jpeg, jpeg2000 };

@@ -13,6 +13,7 @@
 #include "ingot/error.hpp"
 #include "ingot/image/format.hpp"
 
+// Decoding JPEG and JPEG 2000.
 namespace ingot::image {
 
 /// An encoded image: the path of a file, or bytes that the caller keeps until the call returns.

@@ -6,6 +6,7 @@
 
 #include "ingot/array.hpp"
 
+// Resampling pictures.
 namespace ingot::image {
 
 enum class interpolation : std::uint8_t {

@@ -9,6 +9,7 @@
 #include "ingot/image/format.hpp"
 #include "ingot/image/read.hpp"
 
+// Encoding JPEG and JPEG 2000.
 namespace ingot::image {
 
 /// How finely a JPEG keeps colour. `automatic` is that of YUV input, else 4:2:0.

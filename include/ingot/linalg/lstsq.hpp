@@ -4,6 +4,7 @@
 
 #include "ingot/array.hpp"
 
+// Least squares.
 namespace ingot::linalg {
 
 struct lstsq_options {

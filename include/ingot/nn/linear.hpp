@@ -6,6 +6,7 @@
 #include "ingot/matmul.hpp"
 #include "ingot/nn/activation.hpp"
 
+// The fully connected layer.
 namespace ingot::nn {
 
 /// The result is activation(alpha * sums + bias).

@@ -8,6 +8,7 @@
 
 #include "ingot/sparse/operator.hpp"
 
+// Algebraic multigrid.
 namespace ingot::sparse {
 
 enum class coarsening : std::uint8_t { smoothed_aggregation, aggregation, pmis, hmis, ruge_stuben, falgout };

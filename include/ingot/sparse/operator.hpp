@@ -9,6 +9,7 @@ namespace ingot::detail::iterative {
 class linear_map;
 }  // namespace ingot::detail::iterative
 
+// Linear operators, and the simplest preconditioners.
 namespace ingot::sparse {
 
 class factorization;

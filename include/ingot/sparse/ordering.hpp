@@ -5,6 +5,7 @@
 
 #include "ingot/sparse/matrix.hpp"
 
+// Orders of the unknowns that keep factors sparse.
 namespace ingot::sparse {
 
 /// How to order the unknowns before a factorisation.

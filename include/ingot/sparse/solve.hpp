@@ -11,6 +11,7 @@
 #include "ingot/sparse/matrix.hpp"
 #include "ingot/sparse/ordering.hpp"
 
+// One call that solves a sparse system, with its options and its report.
 namespace ingot::sparse {
 
 enum class method : std::uint8_t {
