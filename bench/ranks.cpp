@@ -16,7 +16,7 @@ dist::grid ranks() {
 
 figure time_product() {
   const dist::matrix a = decaying(ranks(), product_on_ranks);
-  return median_of_three([&] {
+  return median_of_runs([&] {
     dist::matrix square = a;
     const double time = seconds_on_all([&] { square = dist::matmul(a, a); });
     const ig::array column = dist::gather(a(ig::slice(), ig::slice(1)));
@@ -51,7 +51,7 @@ figure time_sparse(bool solves) {
   const auto rows = ig::sparse::from_csr({own.rows, whole.rows}, ig::asarray(own.offsets),
                                          ig::asarray(own.columns), ig::asarray(own.values));
   const ig::array b = ig::asarray(own.b);
-  return median_of_three([&] {
+  return median_of_runs([&] {
     const dist::sparse_matrix a(rows, over);
     return seconds_on_all([&] {
       if (solves) dist::cg(a, b);

@@ -23,11 +23,14 @@ inline constexpr int block_on_gpus = 256;
 /// How often the one GPU is listed.
 inline constexpr int gpus = 2;
 
-/// The median of three runs, each of which prepares its own input and gives its time.
-inline figure median_of_three(const std::function<double()>& run) {
-  std::vector<double> times{run(), run(), run()};
+/// The median of up to 25 runs, or of those that start within 1.2 s, and of at least three. Each prepares its
+/// own input and gives its time, which must be the same on every rank.
+inline figure median_of_runs(const std::function<double()>& run) {
+  std::vector<double> times;
+  for (double spent = 0; times.size() < 3 || (times.size() < 25 && spent < 1.2);)
+    spent += times.emplace_back(run());
   std::ranges::sort(times);
-  return {times[1]};
+  return {times[times.size() / 2]};
 }
 
 }  // namespace bench::spread

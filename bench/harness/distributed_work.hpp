@@ -20,7 +20,7 @@ inline dist::matrix decaying(const dist::grid& over, std::int64_t n) {
 /// Times the factorisation and one solve, whose answer is the first column of the identity.
 template <class Factorization>
 figure time_solve(const dist::grid& over, std::int64_t n, const timer& seconds) {
-  return median_of_three([&] {
+  return median_of_runs([&] {
     const dist::matrix a = decaying(over, n);
     dist::matrix x = dist::copy(a(ig::slice(), ig::slice(1)));
     ig::synchronize();
@@ -31,7 +31,7 @@ figure time_solve(const dist::grid& over, std::int64_t n, const timer& seconds) 
 }
 
 inline figure time_eigh(const dist::grid& over, std::int64_t n, const timer& seconds) {
-  return median_of_three([&] {
+  return median_of_runs([&] {
     const dist::matrix a = decaying(over, n);
     ig::array values;
     ig::synchronize();

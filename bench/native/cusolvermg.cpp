@@ -82,7 +82,7 @@ figure time_routine(routine which, int n) {
     }
     check(cudaDeviceSynchronize());
   };
-  return median_of_three([&] {
+  return median_of_runs([&] {
     fill(a, n);
     fill(b, 1);
     int info = 0;

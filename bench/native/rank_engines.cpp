@@ -49,7 +49,7 @@ struct decaying {
 #define INGOT_WHOLE(x) (x).values.data(), &one, &one, (x).descriptor.data()
 
 figure time_solve(bool is_lu) {
-  return median_of_three([&] {
+  return median_of_runs([&] {
     const int n = order_on_ranks;
     decaying a(n, n);
     decaying b(n, 1);
@@ -70,7 +70,7 @@ figure time_solve(bool is_lu) {
 }
 
 figure time_eigh() {
-  return median_of_three([] {
+  return median_of_runs([] {
     const int n = eigh_on_ranks;
     decaying a(n, n);
     decaying z(n, n);
@@ -93,7 +93,7 @@ figure time_product() {
   decaying a(n, n);
   decaying c(n, n);
   const double factors[] = {1, 0};
-  return median_of_three([&] {
+  return median_of_runs([&] {
     return seconds_on_all([&] {
       pdgemm_("N", "N", &n, &n, &n, factors, INGOT_WHOLE(a), INGOT_WHOLE(a), factors + 1, INGOT_WHOLE(c));
     });
@@ -101,7 +101,7 @@ figure time_product() {
 }
 
 figure time_sparse(bool solves) {
-  return median_of_three([&] {
+  return median_of_runs([&] {
     distributed_system problem({"", model::poisson, cube_side, cube_side});
     if (solves) return problem.solve(settings[0]).seconds();
     return seconds_on_all([&] {

@@ -1,4 +1,4 @@
-// Two problems that no one rank ever holds whole:  mpirun -n 4 ingot_example_cluster
+// Two problems that no one rank ever holds whole.
 #include <cstdio>
 #include <ingot/ingot.hpp>
 #include <ingot/mpi.hpp>
@@ -39,7 +39,13 @@ dist::krylov_solution heat_plate(const dist::grid& ranks, std::int64_t side) {
   return dist::cg(a, ig::ones({lines * side}));
 }
 
-int main() try {
+int main(int argc, char** argv) try {
+  if (argc > 1) {
+    std::puts(
+        "Usage: mpirun -n RANKS ingot_example_cluster\n"
+        "Solves a dense and a sparse system that are spread over the ranks, and checks both.");
+    return argv[1] == std::string_view("--help") || argv[1] == std::string_view("-h") ? 0 : 2;
+  }
   const dist::grid ranks = dist::mpi_grid();
   const double error = interpolate(ranks, 1500);
   const dist::krylov_report heat = heat_plate(ranks, 300).report;

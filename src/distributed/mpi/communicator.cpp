@@ -108,22 +108,28 @@ communicator::~communicator() {
 
 void communicator::together(std::string_view operation, std::string_view arguments,
                             const std::function<void()>& work) const {
+  any_together(operation, arguments, [&] { return work(), false; });
+}
+
+bool communicator::any_together(std::string_view operation, std::string_view arguments,
+                                const std::function<bool()>& work) const {
   if (!mpi_is_running()) fail<value_error>(operation, "MPI has been finalised");
   const fair_threads threads(*this);
-  const std::optional<error> failure = failure_of(operation, work);
+  bool answer = false;
+  const std::optional<error> failure = failure_of(operation, [&] { answer = work(); });
   const std::string call = fmt::format("{}({})", operation, arguments);
   const std::uint64_t hash = std::hash<std::string>()(call) >> 1;
-  // The first rank that failed, the first that did not, and the least and the greatest hash.
+  // The first rank that failed, the first that did not, the least and the greatest hash, and any true answer.
   std::int64_t least[] = {failure ? rank_ : size_, failure ? size_ : rank_, static_cast<std::int64_t>(hash),
-                          -static_cast<std::int64_t>(hash)};
-  MPI_Allreduce(MPI_IN_PLACE, least, 4, MPI_INT64_T, MPI_MIN, handle_);
+                          -static_cast<std::int64_t>(hash), answer ? -1 : 0};
+  MPI_Allreduce(MPI_IN_PLACE, least, std::size(least), MPI_INT64_T, MPI_MIN, handle_);
   if (const auto culprit = static_cast<int>(least[0]); culprit < size_) {
     const std::string told =
         broadcast(failure ? static_cast<char>(failure->code()) + std::string(failure->what()) : "", culprit);
     rethrow({static_cast<error_code>(told[0]),
              told.substr(1) + (least[1] < size_ ? fmt::format(" (on rank {})", culprit) : "")});
   }
-  if (least[2] == -least[3]) return;
+  if (least[2] == -least[3]) return least[4] < 0;
   const std::string first = broadcast(call, 0);
   int other = call == first ? size_ : rank_;
   MPI_Allreduce(MPI_IN_PLACE, &other, 1, MPI_INT, MPI_MIN, handle_);

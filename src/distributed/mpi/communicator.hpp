@@ -28,6 +28,9 @@ class communicator {
   /// As engine::together().
   void together(std::string_view operation, std::string_view arguments,
                 const std::function<void()>& work) const;
+  /// The same, and tells every rank whether `work` returned true on any.
+  bool any_together(std::string_view operation, std::string_view arguments,
+                    const std::function<bool()>& work) const;
   dims broadcast(const dims& values, int root) const;
 
   /// While it lives, this rank's thread pools keep to its share of the machine's cores. By default each rank

@@ -55,11 +55,6 @@ HYPRE_Int keep_levels(HYPRE_Solver /*levels*/, HYPRE_ParCSRMatrix /*a*/, HYPRE_P
 
 }  // namespace
 
-array stored_at(device where, const array& x, dtype type) {
-  const array typed = x.dtype() == type && x.is_contiguous() ? x : x.astype(type);
-  return eval(typed.device() == where ? typed : typed.to(where));
-}
-
 /// One of hypre's vectors over an array's memory, so that nothing is copied.
 class sparse_rows::lent_vector {
  public:
@@ -117,10 +112,10 @@ void sparse_rows::assemble(const ingot::sparse::matrix& own) {
   array values;
   world().together("sparse_matrix", {}, [&] {
     const auto parts = ingot::sparse::csr_parts(own);
-    rows = stored_at(home, arange(first_row, first_row + own_rows, 1, int64, home), dtype_of<HYPRE_BigInt>);
-    lengths = stored_at(home, diff(parts.offsets), dtype_of<HYPRE_Int>);
-    columns = stored_at(home, parts.indices, dtype_of<HYPRE_BigInt>);
-    values = stored_at(home, parts.values, float64);
+    rows = stored_as(arange(first_row, first_row + own_rows, 1, int64, home), dtype_of<HYPRE_BigInt>, home);
+    lengths = stored_as(diff(parts.offsets), dtype_of<HYPRE_Int>, home);
+    columns = stored_as(parts.indices, dtype_of<HYPRE_BigInt>, home);
+    values = stored_as(parts.values, float64, home);
     if (own_rows == 0) return;
     const array bare = flatnonzero(ingot::sparse::diagonal(own, first_row) == 0);
     if (bare.size() > 0) bare_row_ = first_row + bare(0).item<std::int64_t>();
@@ -161,7 +156,7 @@ void sparse_rows::check_vector(std::string_view operation, std::string_view name
                       x.shape());
 }
 
-array sparse_rows::at_home(const array& x) const { return stored_at(home, x, float64); }
+array sparse_rows::at_home(const array& x) const { return stored_as(x, float64, home); }
 
 void sparse_rows::multiply(double alpha, const array& x, double beta, const array& y) {
   if (order == 0) return;

@@ -6,12 +6,10 @@
 #include <optional>
 
 #include "distributed/mpi/rank_grid.hpp"
+#include "fusion/stored.hpp"
 
 // A sparse matrix in hypre's hands. Its vectors are contiguous float64 arrays on `home`.
 namespace ingot::detail::distributed {
-
-/// x, contiguous, in this type and on this device; x itself if it is so already.
-array stored_at(device where, const array& x, dtype type);
 
 class sparse_rows {
  public:

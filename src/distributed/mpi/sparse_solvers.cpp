@@ -10,10 +10,10 @@ namespace ingot::distributed {
 namespace {
 
 using detail::fail;
+using detail::stored_as;
 using detail::distributed::access;
 using detail::distributed::communicator;
 using detail::distributed::sparse_rows;
-using detail::distributed::stored_at;
 using sparse::stop_reason;
 
 dtype type_of(const sparse_rows& a, const array& x) { return result_type(a.type, x.dtype()); }
@@ -153,7 +153,7 @@ krylov_solution solve(std::string_view operation, sparse_rows& a, const array& b
       guess = options.x0 ? a.at_home(column_of(*options.x0, k).astype(type)) : eval(zeros_like(side));
     });
     report.columns.push_back(each.solve(side, guess));
-    each.locally([&] { column_of(x, k).assign(stored_at(b.device(), guess, type)); });
+    each.locally([&] { column_of(x, k).assign(stored_as(guess, type, b.device())); });
   }
 
   const auto badness = [](const sparse::krylov_outcome& side) {
@@ -193,13 +193,17 @@ array matmul(const sparse_matrix& a, const array& x) {
   sparse_rows& rows = access::rows_of(a);
   array in;
   array out;
-  rows.world().together("matmul", fmt::format("matrix {} of order {}", rows.serial, rows.order), [&] {
-    rows.check_vector("matmul", "x", x);
-    in = rows.at_home(x);
-    out = empty_like(in);
-  });
+  const bool any_converts =
+      rows.world().any_together("matmul", fmt::format("matrix {} of order {}", rows.serial, rows.order), [&] {
+        rows.check_vector("matmul", "x", x);
+        in = rows.at_home(x);
+        out = empty_like(in);
+        return x.device() != out.device() || type_of(rows, x) != out.dtype();
+      });
   rows.multiply(1, in, 0, out);
-  rows.world().together("matmul", {}, [&] { out = stored_at(x.device(), out, type_of(rows, x)); });
+  // Each such step makes every rank wait for the slowest.
+  if (any_converts)
+    rows.world().together("matmul", {}, [&] { out = stored_as(out, type_of(rows, x), x.device()); });
   return out;
 }
 
