@@ -39,8 +39,7 @@ if(TARGET ingot_mpi)
   install(EXPORT ingot_mpi NAMESPACE ingot:: FILE ingotMpiTargets.cmake DESTINATION ${package_dir} COMPONENT ingot_mpi)
 endif()
 write_basic_package_version_file(ingotConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-configure_file(cmake/ingotConfig.cmake.in ingotConfig.cmake @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/ingotConfig.cmake ${PROJECT_BINARY_DIR}/ingotConfigVersion.cmake
+install(FILES cmake/ingotConfig.cmake ${PROJECT_BINARY_DIR}/ingotConfigVersion.cmake
   DESTINATION ${package_dir} COMPONENT ingot_dev)
 
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

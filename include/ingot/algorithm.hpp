@@ -57,7 +57,7 @@ array transform(const array& x, Function function) {
 }
 
 /// Which end of a run of equal elements a search gives.
-enum class side : std::uint8_t { left, right };
+enum class side { left, right };
 
 struct search_options {
   ingot::side side = side::left;

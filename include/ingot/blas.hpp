@@ -36,7 +36,7 @@ struct trace_options {
 INGOT_API array trace(const array& x, const trace_options& options = {});
 
 /// The half of a square matrix, with its diagonal, that counts. The other may hold anything, and is kept.
-enum class triangle : std::uint8_t { lower, upper };
+enum class triangle { lower, upper };
 
 // Each routine that returns nothing writes its last array, or both for swap and rot. Its scalars are numbers
 // or arrays of rank 0. As in gemm, what a zero alpha or beta multiplies is ignored. For a transposed or

@@ -101,7 +101,7 @@ INGOT_API array eye(std::int64_t rows, std::int64_t columns, dtype type, device 
 INGOT_API array eye(std::int64_t rows, std::int64_t columns, std::int64_t k = 0, dtype type = float64,
                     device where = default_device());
 
-enum class indexing : std::uint8_t {
+enum class indexing {
   xy,  ///< The first two axes swapped, as for plots.
   ij,  ///< Axis i follows input i.
 };

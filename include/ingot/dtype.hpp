@@ -8,7 +8,7 @@
 
 namespace ingot {
 
-enum class dtype : std::uint8_t {
+enum class dtype {
   boolean,
   int8,
   int16,

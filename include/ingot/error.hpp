@@ -11,7 +11,7 @@
 namespace ingot {
 
 /// Names each subclass of error, for code that does not catch.
-enum class error_code : std::uint8_t {
+enum class error_code {
   shape,
   index,
   type,

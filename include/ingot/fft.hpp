@@ -11,7 +11,7 @@
 namespace ingot::fft {
 
 /// Which direction is divided by the length: the inverse, both by its square root, or the forward one.
-enum class norm : std::uint8_t { backward, ortho, forward };
+enum class norm { backward, ortho, forward };
 
 struct options {
   /// The length of the signal, which is cut or padded with zeros to fit. By default the input's, and for
@@ -79,7 +79,7 @@ INGOT_API array rfftfreq(std::int64_t n, const frequency_options& how = {});
 /// The least length from `target` up that has no prime factor above 7.
 INGOT_API std::int64_t next_fast_len(std::int64_t target);
 
-enum class transform : std::uint8_t { fft, ifft, rfft, irfft, dct, idct };
+enum class transform { fft, ifft, rfft, irfft, dct, idct };
 
 struct plan_memory {
   /// Held for as long as the plan lives. What FFTW and cuFFT keep is estimated.

@@ -11,7 +11,7 @@
 namespace ingot {
 
 /// What to do with an index outside its axis.
-enum class index_mode : std::uint8_t {
+enum class index_mode {
   raise,  ///< Negative ones count from the end; the rest throw index_error. It waits for the device.
   wrap,   ///< Take it modulo the length.
   clip,   ///< Take the nearest end.

@@ -18,7 +18,7 @@ INGOT_API array tile(const array& x, const dims& repetitions);
 /// flattened array.
 INGOT_API array roll(const array& x, const dims& shift, const axes& axis = {});
 
-enum class pad_mode : std::uint8_t { constant, edge, reflect, symmetric, wrap };
+enum class pad_mode { constant, edge, reflect, symmetric, wrap };
 
 struct pad_width {
   std::int64_t before = 0;

@@ -11,7 +11,7 @@ namespace ingot {
 
 /// How exactly a GPU multiplies float32 and complex64. Anything but `full` only permits less: where it gains
 /// nothing, as on the CPU, the product is done in full.
-enum class product_precision : std::uint8_t {
+enum class product_precision {
   full,
   /// Each element as two float16 terms: 22 bits, counted from near the largest of its row or column.
   two_terms,
@@ -20,7 +20,7 @@ enum class product_precision : std::uint8_t {
 };
 
 /// Which of a GPU's units multiply. A type that the chosen units cannot take runs on the others.
-enum class product_algorithm : std::uint8_t { automatic, plain_cores, tensor_cores };
+enum class product_algorithm { automatic, plain_cores, tensor_cores };
 
 struct product_method {
   product_precision precision = product_precision::full;
@@ -29,7 +29,7 @@ struct product_method {
   int split_k = 0;
 };
 
-enum class activation : std::uint8_t {
+enum class activation {
   none,
   relu,
   /// x times the normal distribution function of x.

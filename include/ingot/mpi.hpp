@@ -20,7 +20,7 @@ class sparse_rows;
 namespace ingot::distributed {
 
 /// Whether consecutive ranks fill a row of the grid, or a column.
-enum class mapping : std::uint8_t { row_major, column_major };
+enum class mapping { row_major, column_major };
 
 struct mpi_options {
   /// Their product is the number of ranks. One follows from the other; with neither, the grid is as square as

@@ -9,7 +9,7 @@
 // Pseudo-random generators and Sobol points.
 namespace ingot::random {
 
-enum class engine : std::uint8_t {
+enum class engine {
   /// Philox4x32-10. Its draws are pending arrays, which fuse with what uses them.
   philox,
   // These three need cuRAND, on the CPU too, and store their bits before use.

@@ -28,7 +28,7 @@ INGOT_API array cumulative_min(const array& x, const scan_options& options = {})
 INGOT_API array cumulative_max(const array& x, const scan_options& options = {});
 
 /// How values are joined.
-enum class combine : std::uint8_t { sum, prod, min, max };
+enum class combine { sum, prod, min, max };
 
 /// sum, prod, min or max of `initial` and the elements along the axes, of which there may be none.
 INGOT_API array reduce(const array& x, combine how, operand initial, const reduce_options& options = {});

@@ -21,13 +21,13 @@ struct filter_options {
 /// ifft(fft(x) * h), without storing the spectrum. A 1-D h lies along the axis; any other broadcasts with x.
 INGOT_API array spectral_filter(const array& x, const array& h, const filter_options& how = {});
 
-enum class mode : std::uint8_t {
+enum class mode {
   full,   ///< Wherever the two overlap.
   same,   ///< The middle of that, as long as the first argument.
   valid,  ///< Wherever one lies wholly inside the other.
 };
 
-enum class method : std::uint8_t { automatic, direct, fft, overlap_save };
+enum class method { automatic, direct, fft, overlap_save };
 
 struct convolve_options {
   signal::mode mode = mode::full;

@@ -46,7 +46,7 @@ struct top_k_result {
 INGOT_API top_k_result top_k(const array& x, std::int64_t k, const top_k_options& options = {});
 
 /// What to give for a quantile that falls between two elements.
-enum class quantile_method : std::uint8_t { linear, lower, higher, nearest, midpoint };
+enum class quantile_method { linear, lower, higher, nearest, midpoint };
 
 struct quantile_options {
   axes axis{};

@@ -42,7 +42,7 @@ class INGOT_API einsum_expression {
   bool has_modes_ = false;
 };
 
-enum class einsum_goal : std::uint8_t { time, memory };
+enum class einsum_goal { time, memory };
 
 struct einsum_options {
   /// The result's type. By default the operands' common type, but int32 for two or more of int8.
@@ -74,7 +74,7 @@ INGOT_API void einsum_into(const array& d, const einsum_expression& expression,
                            const std::vector<array>& operands, const einsum_update& update = {},
                            const einsum_options& options = {});
 
-enum class einsum_route : std::uint8_t {
+enum class einsum_route {
   /// Element-wise products and a sum, in one pass.
   fused,
   matrix_product,

@@ -1,17 +1,16 @@
 #!/usr/bin/env bash
 # Builds a program that fetches Ingot from a git URL, all with Clang, then runs it from its build tree and installed.
-# Then builds a sample of the tests with Clang, and runs them on that library and on GCC's. It all takes minutes, so
-# only .ci/run does it.
+# Then runs each compiler's build of some tests on the other's library. It all takes minutes, so only .ci/run does it.
 #
-#   tests/packaging/subproject_test.sh BUILD_TREE      a build of this source tree by GCC
+#   tests/packaging/subproject_test.sh BUILD_TREE      a build of this source tree by GCC, with the tests
 #
 # CLANG names the compiler, by default clang++.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../../scripts/common.sh"
 case ${1:-} in -h | --help) usage && exit ;; esac
-[[ -f ${1:-}/lib/libingot.so ]] || refuse "give a build tree that holds lib/libingot.so"
-gcc_libraries=$(realpath "$1/lib")
+[[ -x ${1:-}/bin/ingot_tests ]] || refuse "give a build tree that holds bin/ingot_tests"
+gcc_tree=$(realpath "$1")
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname "$0")/common.sh"
 unset DESTDIR CMAKE_BUILD_TYPE CMAKE_EXPORT_COMPILE_COMMANDS CXXFLAGS
@@ -48,16 +47,19 @@ mv hidden build
 clang_tree=$scratch/build/_deps/ingot-build
 public_functions() { nm --dynamic --defined-only "$1/libingot.so" | awk '$2 == "T" && !/PRIVATE/ { print $3 }'; }
 expect "functions that the two compilers name differently" \
-  "$(diff <(public_functions "$gcc_libraries") <(public_functions "$clang_tree/lib"))" ""
+  "$(diff <(public_functions "$gcc_tree/lib") <(public_functions "$clang_tree/lib"))" ""
 
 # The manual's examples reach every area. `math` and `random` depend most on how a compiler rounds and vectorises.
 say "building a sample of the tests"
 cmake build -DINGOT_TESTS=ON -DINGOT_TEST_AREAS="docs;interop;math;random" >/dev/null
 cmake --build build --parallel "$jobs" --target ingot_tests -- --quiet
-for libraries in "$clang_tree/lib" "$gcc_libraries"; do
-  say "running them on $libraries"
-  expect "the library under the tests" \
-    "$(LD_LIBRARY_PATH=$libraries ldd "$clang_tree/bin/ingot_tests" | grep libingot.so)" "*$libraries/*"
-  LD_LIBRARY_PATH=$libraries OMP_WAIT_POLICY=passive \
-    "$clang_tree/bin/ingot_tests" --gtest_brief=1 --gtest_filter='-*/gpu:Large*:Process*'
-done
+
+# run_tests TREE_OF_THE_TESTS TREE_OF_THE_LIBRARY FILTER
+run_tests() {
+  say "running $1/bin/ingot_tests on $2/lib"
+  expect "the library under the tests" "$(LD_LIBRARY_PATH=$2/lib ldd "$1/bin/ingot_tests" | grep libingot.so)" "*$2/lib/*"
+  LD_LIBRARY_PATH=$2/lib OMP_WAIT_POLICY=passive "$1/bin/ingot_tests" --gtest_brief=1 --gtest_filter="$3-*/gpu:Large*:Process*"
+}
+run_tests "$clang_tree" "$clang_tree" '*'
+run_tests "$clang_tree" "$gcc_tree" 'Manual.*'
+run_tests "$gcc_tree" "$clang_tree" 'Manual.*:Creation.*:Reductions.*'

@@ -9,10 +9,10 @@
 // What reading and writing pictures share.
 namespace ingot::image {
 
-enum class codec : std::uint8_t { jpeg, jpeg2000 };
+enum class codec { jpeg, jpeg2000 };
 
 /// What the channels of an array mean. YUV is the full-range YCbCr of JFIF.
-enum class pixel_format : std::uint8_t {
+enum class pixel_format {
   /// To read: RGB from any JPEG, and `native` from JPEG 2000. To write: by the number of channels.
   automatic,
   /// The file's own channels, depth and sign: grey, RGB or CMYK from a JPEG.
@@ -29,10 +29,10 @@ enum class pixel_format : std::uint8_t {
 };
 
 /// What the components in a file mean.
-enum class color_space : std::uint8_t { unknown, grey, rgb, ycbcr, cmyk, ycck };
+enum class color_space { unknown, grey, rgb, ycbcr, cmyk, ycck };
 
 /// What does the work of a codec.
-enum class engine : std::uint8_t {
+enum class engine {
   /// The fastest that takes each image.
   automatic,
   /// The GPU's fixed-function JPEG decoders.

@@ -65,10 +65,10 @@ struct jpeg_header {
   int restart_interval = 0;
 };
 
-enum class progression : std::uint8_t { lrcp, rlcp, rpcl, pcrl, cprl };
+enum class progression { lrcp, rlcp, rpcl, pcrl, cprl };
 
 /// What holds a JPEG 2000 codestream.
-enum class container : std::uint8_t { codestream, jp2, jpx, jpt };
+enum class container { codestream, jp2, jpx, jpt };
 
 struct jpeg2000_header {
   image::container container = container::codestream;

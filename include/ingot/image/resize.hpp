@@ -9,7 +9,7 @@
 // Resampling pictures.
 namespace ingot::image {
 
-enum class interpolation : std::uint8_t {
+enum class interpolation {
   /// The pixel under each new pixel's centre. It takes every element type.
   nearest,
   bilinear,

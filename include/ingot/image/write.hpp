@@ -13,7 +13,7 @@
 namespace ingot::image {
 
 /// How finely a JPEG keeps colour. `automatic` is that of YUV input, else 4:2:0.
-enum class subsampling : std::uint8_t { automatic, s444, s422, s420, s440, s411, grey };
+enum class subsampling { automatic, s444, s422, s420, s440, s411, grey };
 
 struct jpeg_options {
   /// From 1 to 100, on libjpeg's scale.

@@ -15,7 +15,7 @@ class factors;
 
 namespace linalg {
 
-enum class qr_mode : std::uint8_t {
+enum class qr_mode {
   /// q is m x k, and r is k x n.
   reduced,
   /// q is m x m, and r is m x n.
@@ -24,7 +24,7 @@ enum class qr_mode : std::uint8_t {
   r,
 };
 
-enum class qr_method : std::uint8_t {
+enum class qr_method {
   /// Large, tall and thin matrices take a quicker method of the same accuracy, which waits for the device.
   automatic,
   /// Reflections, which never wait.

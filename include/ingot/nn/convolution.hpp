@@ -11,14 +11,14 @@
 // new result has its channels last in memory if either operand does.
 namespace ingot::nn {
 
-enum class conv_mode : std::uint8_t {
+enum class conv_mode {
   /// What networks call convolution.
   cross_correlation,
   /// With the window reversed along each axis of space.
   convolution,
 };
 
-enum class conv_algorithm : std::uint8_t {
+enum class conv_algorithm {
   /// oneDNN, cuDNN, a kernel for filters that see one channel, or `matmul`, as the case suits.
   automatic,
   /// Gathers the windows into matrices and multiplies them. It has no plan to make on its first call.

@@ -11,11 +11,11 @@
 // Algebraic multigrid.
 namespace ingot::sparse {
 
-enum class coarsening : std::uint8_t { smoothed_aggregation, aggregation, pmis, hmis, ruge_stuben, falgout };
+enum class coarsening { smoothed_aggregation, aggregation, pmis, hmis, ruge_stuben, falgout };
 
-enum class interpolation : std::uint8_t { direct, classical, modified_classical, extended_i, multipass };
+enum class interpolation { direct, classical, modified_classical, extended_i, multipass };
 
-enum class smoother : std::uint8_t {
+enum class smoother {
   chebyshev,
   polynomial,
   jacobi,
@@ -28,7 +28,7 @@ enum class smoother : std::uint8_t {
   symmetric_gauss_seidel,
 };
 
-enum class cycle : std::uint8_t { v, w, f, k };
+enum class cycle { v, w, f, k };
 
 /// An option that the chosen methods have no use for is an error.
 struct amg_options {

@@ -14,7 +14,7 @@
 // repeat bit for bit. A residual is always the 2-norm of b - a x, whatever the preconditioner.
 namespace ingot::sparse {
 
-enum class stop_reason : std::uint8_t {
+enum class stop_reason {
   converged,
   /// The monitor asked for it, so it is no error.
   monitor,

@@ -17,7 +17,7 @@ struct access;
 // The sparse matrix and its formats.
 namespace ingot::sparse {
 
-enum class format : std::uint8_t { csr, csc, coo, ell, hybrid, bsr };
+enum class format { csr, csc, coo, ell, hybrid, bsr };
 
 struct format_options {
   /// The slots in each row of the ELL or hybrid format. By default, ELL has as many as the longest row needs,

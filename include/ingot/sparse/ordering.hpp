@@ -9,7 +9,7 @@
 namespace ingot::sparse {
 
 /// How to order the unknowns before a factorisation.
-enum class ordering : std::uint8_t {
+enum class ordering {
   automatic,
   natural,
   /// Approximate minimum degree.

@@ -14,7 +14,7 @@
 // One call that solves a sparse system, with its options and its report.
 namespace ingot::sparse {
 
-enum class method : std::uint8_t {
+enum class method {
   automatic,
   lu,
   cholesky,
@@ -38,7 +38,7 @@ INGOT_API const char* to_string(method how);
 INGOT_API method method_named(std::string_view name);
 INGOT_API std::vector<std::string> method_names();
 
-enum class pivoting : std::uint8_t {
+enum class pivoting {
   automatic,
   /// The diagonal, in the order of elimination.
   none,
@@ -50,7 +50,7 @@ enum class pivoting : std::uint8_t {
   rook = symmetric,
 };
 
-enum class residual_precision : std::uint8_t {
+enum class residual_precision {
   /// Working precision, but extended for long rows.
   automatic,
   working,

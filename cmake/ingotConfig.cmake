@@ -1,0 +1,17 @@
+# ingot::ingot needs only the standard library. The component `mpi` adds ingot::mpi.
+include(${CMAKE_CURRENT_LIST_DIR}/ingotTargets.cmake)
+
+foreach(component IN LISTS ingot_FIND_COMPONENTS)
+  set(ingot_${component}_FOUND FALSE)
+  if(component STREQUAL "mpi" AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/ingotMpiTargets.cmake)
+    find_package(MPI QUIET COMPONENTS CXX)
+    if(MPI_CXX_FOUND)
+      include(${CMAKE_CURRENT_LIST_DIR}/ingotMpiTargets.cmake)
+      set(ingot_mpi_FOUND TRUE)
+    endif()
+  endif()
+  if(ingot_FIND_REQUIRED_${component} AND NOT ingot_${component}_FOUND)
+    set(ingot_FOUND FALSE)
+    set(ingot_NOT_FOUND_MESSAGE "this Ingot has no component '${component}', or MPI is missing")
+  endif()
+endforeach()
