@@ -41,6 +41,9 @@ matrix_file::matrix_file(std::string path) : path_(std::move(path)) {
     return;
   }
   const sparse::matrix a = sparse::load_npz(path_);
+  if (const std::int64_t limit = sparse::read_options().max_unlisted; a.rows() - a.nnz() > limit) {
+    fail<size_error>(operation, "'{}', of shape {}, has over {} empty rows", path_, a.shape(), limit);
+  }
   const bool complex = is_complex(a.dtype());
   header_ = {.rows = a.rows(),
              .cols = a.cols(),

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
 #include <string_view>
+#include <vector>
 
 #include "core/fail.hpp"
 #include "core/gpu_runtime.hpp"
@@ -178,14 +180,23 @@ dlpack_loan::dlpack_loan(const array& x, bool versioned, const to_dlpack_options
 // it.
 dlpack_loan::~dlpack_loan() {
   if (!lent_.device().is_gpu() || lent_.size() == 0) return;
+  // The wait would break a capture that is under way, so the memory is then held until a later release.
+  static std::mutex mutex;
+  static auto& unfenced = *new std::vector<array>;
+  std::vector<array> fenced;  // dropped outside the lock, since that may call another deleter
+  const std::lock_guard lock(mutex);
+  unfenced.push_back(std::move(lent_));
   try {
-    const recorder::scope paused(nullptr);
-    const stream_scope fence{stream(lent_.device())};
-    queue& waiting = current_queue(lent_.device());
-    // The wait would break a capture that is under way.
-    if (!recorder::any_capturing()) cuda_runtime().wait_for_device(waiting);
-    address_for_read(lent_, waiting);
-  } catch (const error&) {  // NOLINT(bugprone-empty-catch): CUDA has failed or shut down; no work is left.
+    while (!unfenced.empty() && !recorder::any_capturing()) {
+      const recorder::scope paused(nullptr);
+      const device where = unfenced.back().device();
+      const stream_scope fence{stream(where)};
+      cuda_runtime().wait_for_device(current_queue(where));
+      address_for_read(unfenced.back(), current_queue(where));
+      fenced.push_back(std::move(unfenced.back()));
+      unfenced.pop_back();
+    }
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): as for a capture
   }
 }
 

@@ -58,7 +58,9 @@ dims nested_strides(const char* operation, const array& x, std::uint64_t greates
     if (shape[axis] <= 1) {
       strides[axis] = 0;
     } else if (strides[axis] < span) {
-      fail_layout(operation, x, "an mdspan cannot be reversed, broadcast or interleaved; copy() it");
+      fail_layout(operation, x,
+                  "an mdspan needs each stride to reach past the whole of the next smaller axis, so it "
+                  "cannot be reversed or broadcast; copy() it");
     } else {
       span = strides[axis] * shape[axis];
     }

@@ -2,9 +2,12 @@
 
 #include "ingot/algorithm.hpp"
 #include "ingot/creation.hpp"
+#include "ingot/indexing.hpp"
 #include "ingot/interop/sparse_sharing.hpp"
 #include "ingot/npz.hpp"
+#include "ingot/reduction.hpp"
 #include "ingot/sets.hpp"
+#include "ingot/sort.hpp"
 #include "ingot/sparse/build.hpp"
 #include "ingot/views.hpp"
 #include "io/npz.hpp"
@@ -17,6 +20,7 @@ namespace ingot::sparse {
 using namespace detail::sparse;
 using detail::fail;
 using detail::npz_reader;
+using detail::stored_as;
 
 namespace {
 
@@ -76,11 +80,31 @@ matrix load_coordinates(const npz_reader& file, const dims& shape, const array& 
 matrix from_diagonals(const dims& shape, const array& offsets, const array& values) {
   if (values.ndim() != 2) fail<shape_error>("dia", "the values need two axes, not shape {}", values.shape());
   require_indices("dia", offsets, {values.shape(0)}, cpu, "offsets");
-  const array stored = values(slice(), slice(std::min(values.shape(1), shape[1])));
-  const array columns = broadcast_to(arange(stored.shape(1), int64, cpu), stored.shape());
-  const array rows = columns - expand_dims(offsets.astype(int64), 1);
-  const array kept = rows >= 0 && rows < shape[0] && stored != 0;
-  return from_triplets(shape, copy_if(rows, kept), copy_if(columns, kept), copy_if(stored, kept));
+  // In descending order of their offsets, the diagonals give each column's rows in ascending order.
+  const array order = flip(argsort(offsets));
+  const std::int64_t width = std::min(values.shape(1), shape[1]);
+  const bool is_ordered = all(order == flip(arange(order.size(), int64, cpu))).item<bool>();
+  const array used = values(slice(), slice(width));
+  const array stored = transpose(is_ordered ? flip(used, 0) : take(used, order, {.axis = 0}));
+  const array rows = expand_dims(arange(width, int64, cpu), 1) - eval(take(offsets, order).astype(int64));
+  const array kept = eval(rows >= 0 && rows < shape[0] && stored != 0);
+  const dtype index = index_type_for(shape[0], shape[1], kept.size());
+  const csr by_columns =
+      csr_of(share_compressed("dia", format::csc, {shape[0], width},
+                              {offsets_from_lengths(count_nonzero(kept, {.axis = 1}), index),
+                               copy_if(rows.astype(index), kept), copy_if(stored, kept)}));
+  const dtype wide = index_type_for(shape[0], shape[1], by_columns.entries());
+  return matrix_of({make_pattern(shape[0], shape[1], stored_as(by_columns.offsets(), wide),
+                                 stored_as(by_columns.columns(), wide)),
+                    by_columns.values});
+}
+
+matrix load_entries(const npz_reader& file, const std::string& kind, const dims& shape, const array& values) {
+  if (kind == "coo") return load_coordinates(file, shape, values);
+  if (kind == "dia") return from_diagonals(shape, file.load("offsets", cpu), values);
+  const compressed_arrays parts = load_compressed(file, values);
+  if (kind == "bsr") return from_bsr(shape, parts.offsets, parts.indices, parts.values);
+  return share_compressed(kind.c_str(), kind == "csr" ? format::csr : format::csc, shape, parts);
 }
 
 matrix load_matrix(const npz_reader& file, std::int64_t max_unlisted) {
@@ -88,17 +112,15 @@ matrix load_matrix(const npz_reader& file, std::int64_t max_unlisted) {
   const dims shape = shape_of(file);
   require_matrix_shape(kind.c_str(), shape);
   const array values = file.load("data", cpu);
-  if (kind != "csr" && shape[0] - values.size() > max_unlisted) {
+  if (kind != "csr" && kind != "csc" && shape[0] - values.size() > max_unlisted) {
     fail<file_error>(file.source(),
                      "shape {} with {} entries would store over {} rows that the file does not list; if the "
                      "sizes are right, raise max_unlisted",
                      shape, values.size(), max_unlisted);
   }
-  if (kind == "coo") return load_coordinates(file, shape, values);
-  if (kind == "dia") return from_diagonals(shape, file.load("offsets", cpu), values);
-  const compressed_arrays parts = load_compressed(file, values);
-  if (kind == "bsr") return from_bsr(shape, parts.offsets, parts.indices, parts.values);
-  return share_compressed(kind.c_str(), kind == "csr" ? format::csr : format::csc, shape, parts);
+  const matrix a = load_entries(file, kind, shape, values);
+  // Repeated booleans do not add up.
+  return values.dtype() == boolean ? a.with_values(a.values() != 0) : a;
 }
 
 using member_list = std::vector<std::pair<std::string, array>>;

@@ -60,7 +60,7 @@ compressed_arrays convert_compressed(const char* operation, const matrix& a, for
     fail<size_error>(operation, "shape {} with {} entries is too large for indices up to {}", a.shape(),
                      a.nnz(), greatest);
   }
-  return parts_of(a.astype(type).asformat(kind));
+  return parts_of((a.dtype() == type ? a : a.astype(type)).asformat(kind));
 }
 
 void fail_uncompressed(const char* operation) {

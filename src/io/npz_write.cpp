@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <set>
 
 #include "core/atomic_file.hpp"
@@ -51,6 +53,8 @@ void write_npz(std::string_view operation, const std::string& path, std::span<co
   fill_by_rename(
       operation, path,
       [&](int descriptor) {
+        if (::lseek(descriptor, 0, SEEK_CUR) < 0)
+          fail<file_error>(operation, "'{}' is a pipe or a terminal, and an archive needs a file", path);
         library.write(operation, {descriptor, options.wait_for_disk}, files, options.compressed);
       },
       options.wait_for_disk ? durability::user_data : durability::unflushed_user_data);

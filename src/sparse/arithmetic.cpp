@@ -9,6 +9,7 @@
 namespace ingot::sparse {
 
 using namespace detail::sparse;
+using detail::stored_as;
 using namespace kernel::entrywise;
 using detail::fail;
 using detail::step;

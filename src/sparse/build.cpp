@@ -75,6 +75,7 @@ csr from_entries(const char* operation, const dims& shape, const array& rows, co
 namespace ingot::sparse {
 
 using namespace detail::sparse;
+using detail::stored_as;
 
 matrix from_triplets(const dims& shape, const array& rows, const array& columns, const array& values) {
   return matrix_of(from_entries("from_triplets", shape, rows, columns, values));

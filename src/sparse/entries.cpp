@@ -13,10 +13,6 @@ namespace ingot::detail::sparse {
 
 using namespace kernel::entrywise;
 
-array stored_as(const array& x, dtype type) {
-  return x.dtype() == type && x.is_contiguous() ? eval(x) : copied_as(x, type);
-}
-
 array copied_as(const array& x, dtype type) { return eval(x.astype(type)); }
 
 array gathered(const array& x, const array& positions) {

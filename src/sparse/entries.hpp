@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/stored.hpp"
 #include "parallel/step.hpp"
 #include "sparse/csr.hpp"
 #include "sparse/kernel/entries.hpp"
@@ -50,9 +51,7 @@ void with_index_and_word(dtype index, dtype type, Function function) {
   });
 }
 
-/// x stored contiguously in this type: itself if it already is.
-array stored_as(const array& x, dtype type);
-/// The same, but never sharing x's memory.
+/// As stored_as, but never sharing x's memory.
 array copied_as(const array& x, dtype type);
 /// x[positions], which are known to be in range.
 array gathered(const array& x, const array& positions);

@@ -14,6 +14,7 @@ namespace ingot::sparse {
 
 using namespace detail::sparse;
 using detail::fail;
+using detail::stored_as;
 
 namespace {
 

@@ -11,12 +11,25 @@ namespace ingot::detail::sparse {
 using ingot::sparse::format;
 using ingot::sparse::matrix;
 
+namespace {
+
+bool is_borrowed(const array& x) { return node_of(x).owner->external; }
+
+}  // namespace
+
 const storage& access::of(const matrix& a) {
   if (!a.storage_) fail<value_error>("sparse::matrix", "the handle refers to no matrix");
   return *a.storage_;
 }
 
 matrix access::make(storage stored) {
+  // A matrix with values of its own is no view, so it must not point into the indices of a wrapped one.
+  if (const auto old = stored.form.places;
+      old && !is_borrowed(stored.values) && (is_borrowed(old->offsets) || is_borrowed(old->columns))) {
+    stored.form.places =
+        make_pattern(old->rows, old->cols, eval(old->offsets.copy()), eval(old->columns.copy()));
+    stored.derived = std::make_shared<memo>();
+  }
   matrix result;
   result.storage_ = std::make_shared<const storage>(std::move(stored));
   return result;
@@ -61,7 +74,7 @@ format matrix::format() const { return access::of(*this).form.kind; }
 array matrix::values() const { return read_only(access::of(*this).values); }
 
 matrix matrix::to(ingot::device where) const {
-  if (where == device()) return *this;
+  if (where == device()) return astype(dtype());
   structure form = access::of(*this).form;
   if (const auto old = form.places) {
     form.places = make_pattern(old->rows, old->cols, old->offsets.to(where), old->columns.to(where));
@@ -74,7 +87,7 @@ matrix matrix::to(ingot::device where) const {
 
 matrix matrix::astype(ingot::dtype type) const {
   require_value_type("astype", type);
-  return type == dtype() ? *this : with_values(values().astype(type));
+  return type == dtype() && !is_borrowed(values()) ? *this : with_values(values().astype(type));
 }
 
 matrix matrix::with_values(const array& values) const {

@@ -190,6 +190,28 @@ TEST_P(EigenOnCpu, SharesASparseMatrixInBothOrdersAndDirections) {
   EXPECT_EQ(sp::adopt(by_columns()).nnz(), 0);
 }
 
+TEST_P(EigenOnCpu, ResultsOutliveAWrappedSparseMatrix) {
+  by_rows m = scattered<by_rows>();
+  m.makeCompressed();
+  const host_array expected = model_of(m);
+  const sp::matrix a = sp::wrap(m);
+  const sp::matrix results[] = {
+      a * 1.0,           a.to(ig::cpu),   a.astype(ig::float64), a.astype(ig::float32), a + a * 0.0,
+      sp::drop_zeros(a), sp::triu(a, -4), sp::scale(a, {}),      sp::permute(a, {})};
+  std::fill_n(m.valuePtr(), m.nonZeros(), -1);
+  std::fill_n(m.innerIndexPtr(), m.nonZeros(), 0);
+  std::fill_n(m.outerIndexPtr(), m.outerSize() + 1, 0);
+  for (const sp::matrix& each : results)
+    EXPECT_TRUE(matches(sp::to_dense(each).astype(ig::float64), expected)) << &each - results;
+}
+
+TEST_P(EigenOnCpu, AProductSeesThatAConstViewIsItsOutput) {
+  const ig::array x = ig::eval(ig::ones({300, 300}));
+  const auto view = ig::as_eigen<const MatrixXd>(x);
+  ig::blas::gemm(1, ig::wrap(view), ig::wrap(view), 0, x);
+  EXPECT_TRUE(ig::all(x == 300).item<bool>());
+}
+
 TEST_P(EigenOnCpu, WrapsABlockOfSparseRows) {
   by_rows m = scattered<by_rows>();
   m.makeCompressed();

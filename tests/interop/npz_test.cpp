@@ -147,6 +147,14 @@ TEST_P(Npz, ASparseMatrixKeepsItsFormatWhereSciPyHasIt) {
   }
 }
 
+TEST_P(NpzFile, ColumnsOfAnyHeightCostNoMemory) {
+  const scratch_file file;
+  const std::int64_t rows = std::int64_t{1} << 33;
+  ig::sparse::save_npz(file.path, ig::sparse::from_csc({rows, 1}, ig::asarray({0, 1}),
+                                                       ig::asarray({rows - 1}), ig::asarray({7.0})));
+  EXPECT_TRUE(holds(csc_parts(ig::sparse::load_npz(file.path)).indices, {rows - 1}));
+}
+
 TEST_P(NpzFile, SparseRefusals) {
   namespace sp = ig::sparse;
   const scratch_file file;

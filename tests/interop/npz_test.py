@@ -166,6 +166,7 @@ class Matrices(unittest.TestCase):
             {"format": "csc", "data": values, "indices": [1, 0, 9, 9], "indptr": [0, 1, 1, 2]},
             {"format": b"coo", "data": values, "row": [1, 0, 1, 0], "col": [2, 1, 2, 0]},
             {"format": b"dia", "data": np.arange(15.0).reshape(3, 5), "offsets": [1, -1, 7]},
+            {"format": b"coo", "data": [True, True], "row": [1, 1], "col": [2, 2]},
             {"format": b"dia", "data": [[3.0]], "offsets": [-1]},
         ]
         files = [written(np.savez, shape=(2, 3), **each) for each in members]

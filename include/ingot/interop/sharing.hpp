@@ -41,7 +41,7 @@ inline constexpr dtype shared_dtype = dtype_of<typename element_for<std::remove_
 
 namespace ingot::detail {
 
-enum class side : bool { host, gpu };
+enum class side { host, gpu };
 
 inline constexpr int any_rank = -1;
 

@@ -7,6 +7,7 @@
 #include <thrust/system/cuda/execution_policy.h>
 
 #include <memory>
+#include <nv/target>
 #include <vector>
 
 #include "ingot/creation.hpp"
@@ -45,21 +46,36 @@ class thrust_scratch {
  public:
   using value_type = char;
 
-  explicit thrust_scratch(const stream& on) : stream_(on) {}
+  explicit thrust_scratch(const stream& on) : shared_(std::make_shared<shared>(shared{on})) {}
+
+  // Thrust copies an allocator in functions that are also built for the GPU, which must not touch a
+  // shared_ptr.
+  __host__ __device__ thrust_scratch(const thrust_scratch& other) {
+    NV_IF_TARGET(NV_IS_HOST, (std::construct_at(&shared_, other.shared_);))
+  }
+  __host__ __device__ ~thrust_scratch() { NV_IF_TARGET(NV_IS_HOST, (std::destroy_at(&shared_);)) }
+  thrust_scratch& operator=(const thrust_scratch&) = delete;
 
   char* allocate(std::ptrdiff_t bytes) {
-    const stream_scope scope(stream_);
-    return static_cast<char*>(blocks_->emplace_back(empty({bytes}, uint8, stream_.device())).data<void>());
+    const stream_scope scope(shared_->on);
+    return static_cast<char*>(
+        shared_->blocks.emplace_back(empty({bytes}, uint8, shared_->on.device())).data<void>());
   }
 
   void deallocate(char* first, std::size_t /*bytes*/) {
-    const stream_scope scope(stream_);
-    std::erase_if(*blocks_, [&](const array& block) { return block.data<const void>() == first; });
+    const stream_scope scope(shared_->on);
+    std::erase_if(shared_->blocks, [&](const array& block) { return block.data<const void>() == first; });
   }
 
  private:
-  stream stream_;
-  std::shared_ptr<std::vector<array>> blocks_ = std::make_shared<std::vector<array>>();
+  struct shared {
+    stream on;
+    std::vector<array> blocks{};
+  };
+
+  union {
+    std::shared_ptr<shared> shared_;
+  };
 };
 
 }  // namespace detail
@@ -108,7 +124,7 @@ array adopt(thrust::device_vector<T, Allocator>&& values) {
   detail::wait_for_thrust(where);
   array owning = detail::wrap_owned(std::make_unique<thrust::device_vector<T, Allocator>>(std::move(values)),
                                     first, count, where);
-  detail::claim_memory(owning);
+  if (std::is_same_v<Allocator, thrust::device_allocator<T>>) detail::claim_memory(owning);
   return owning;
 }
 

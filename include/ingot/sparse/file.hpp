@@ -9,9 +9,9 @@
 // Matrix Market files, plain or gzip.
 namespace ingot::sparse {
 
-enum class file_format : std::uint8_t { coordinate, array };
-enum class file_field : std::uint8_t { real, integer, complex, pattern };
-enum class file_symmetry : std::uint8_t { general, symmetric, skew_symmetric, hermitian };
+enum class file_format { coordinate, array };
+enum class file_field { real, integer, complex, pattern };
+enum class file_symmetry { general, symmetric, skew_symmetric, hermitian };
 
 /// The word for it in a file's first line.
 INGOT_API const char* to_string(file_format value);

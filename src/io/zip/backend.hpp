@@ -61,8 +61,6 @@ class INGOT_API zip_backend : public backend {
                      bool compressed) const = 0;
 };
 
-inline const zip_backend& zip_library() {
-  return load<zip_backend>(static_cast<module_id>(static_cast<int>(module_id::distributed_cuda) + 1));
-}
+inline const zip_backend& zip_library() { return load<zip_backend>(module_id::zip_cpu); }
 
 }  // namespace ingot::detail

@@ -86,6 +86,7 @@ struct sum_layout {
 namespace ingot {
 
 using namespace detail::sparse;
+using detail::stored_as;
 
 sparse::matrix matmul(const sparse::matrix& a, const sparse::matrix& b) {
   require_product("matmul", a, b);
