@@ -151,7 +151,10 @@ const char* cause_of(const problem& task, stop_reason reason) {
     return "the matrix is not Hermitian";
   switch (reason) {
     case stop_reason::iteration_limit: return "it reached the iteration limit";
-    case stop_reason::stagnation: return "the residual no longer falls";
+    case stop_reason::stagnation:
+      return real_type(task.equations.type) == float32
+                 ? "the residual no longer falls, and may need double precision or a larger rtol"
+                 : "the residual no longer falls";
     case stop_reason::indefinite: return "the matrix or the preconditioner is not definite";
     case stop_reason::divergence: return "it diverged";
     default: return "it broke down";

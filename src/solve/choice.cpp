@@ -21,7 +21,7 @@ bool is_like_diffusion(const csr& a) {
   const array diagonal = real(ingot::sparse::diagonal(whole));
   if (!(all(diagonal > 0) || all(diagonal < 0)).item<bool>()) return false;
   const array sizes =
-      sparse::row_totals(a.offsets(), sparse::stored_as(abs(a.values), real_type(a.type()))) / abs(diagonal);
+      sparse::row_totals(a.offsets(), stored_as(abs(a.values), real_type(a.type()))) / abs(diagonal);
   constexpr double weak_diagonal = 10;
   if (!(max(sizes).item<double>() <= weak_diagonal)) return false;
 

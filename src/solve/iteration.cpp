@@ -95,12 +95,12 @@ array iteration::solve(const array& b, double reduction) {
     const array columns = transpose(b).astype(a_.dtype());
     const auto [x, outcome] = solver_(a_, is_negated_ ? -columns : columns, settings_);
     if (outcome.converged() || outcome.relative_residual <= std::max(useful_reduction, *settings_.rtol))
-      return direct::stored_as(transpose(x), b.dtype(), b.device());
+      return stored_as(transpose(x), b.dtype(), b.device());
     const bool is_slow = outcome.reason == ingot::sparse::stop_reason::monitor;
     failure_ = fmt::format("{} stopped after {} iterations ({})", report_.scheme, report_.iterations,
                            is_slow ? "too slow" : to_string(outcome.reason));
   }
-  return direct::stored_as(full_like(b, std::nan("")), b.dtype(), b.device());
+  return stored_as(full_like(b, std::nan("")), b.dtype(), b.device());
 }
 
 }  // namespace ingot::detail::solve

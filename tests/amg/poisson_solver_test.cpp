@@ -169,6 +169,8 @@ TEST_P(PoissonSolver, SaysWhyItStopped) {
   EXPECT_EQ(reason(b, {.monitor = [](const auto& now) { return now.iteration < 2; }}), stop_reason::monitor);
   EXPECT_EQ(reason(b * ig::inf, {}), stop_reason::not_finite);
   EXPECT_EQ(reason(b, {.x0 = b * ig::inf}), stop_reason::not_finite);
+  const auto solves_again = [&](const auto&) { return solver.solve(b).report.converged(); };
+  EXPECT_FAILS(value, "a monitor", solver.solve(b, {.monitor = solves_again}));
   EXPECT_EQ(reason(b, {}), stop_reason::converged);
 }
 

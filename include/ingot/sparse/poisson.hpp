@@ -8,7 +8,7 @@
 // Poisson's equation on a box of two or three axes, by geometric multigrid.
 namespace ingot::sparse {
 
-enum class wall : std::uint8_t {
+enum class wall {
   /// Zero one spacing past the last point, as poisson() has it.
   dirichlet,
   /// Zero half a spacing past it: on the face, if the points are the centres of cells.

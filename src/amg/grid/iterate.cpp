@@ -139,7 +139,12 @@ iterative::column_solution grid_levels::solve(const iterative::problem& task, co
   ingot::sparse::krylov_outcome outcome;
   const auto zero = [&] { return iterative::column_solution{zeros_like(b), {.history = {0}}}; };
   if (rows == 0) return zero();
+  if (solving_thread_ == std::this_thread::get_id())
+    fail<value_error>(grid_operation, "a monitor cannot use the solver that calls it; make a second one");
   const std::lock_guard lock(mutex_);
+  solving_thread_ = std::this_thread::get_id();
+  const auto leave = [](std::atomic<std::thread::id>* solving) { *solving = std::thread::id(); };
+  const std::unique_ptr<std::atomic<std::thread::id>, decltype(leave)> until_return(&solving_thread_, leave);
   if (!recorded_.work) recorded_.r = empty({rows}, float32, where);
   // A GPU starts each cycle before the host knows that it is needed, if the last solve needed it.
   bool is_ahead = false;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "amg/grid/axis.hpp"
@@ -58,6 +60,7 @@ class grid_levels final : public iterative::linear_map {
   double setup_seconds_;
   /// Solves take turns with it.
   mutable std::mutex mutex_;
+  mutable std::atomic<std::thread::id> solving_thread_;
   mutable recorded_cycle recorded_;
 };
 
