@@ -16,11 +16,9 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   set(CMAKE_INSTALL_DOCDIR ${CMAKE_INSTALL_DATAROOTDIR}/doc/ingot)
 endif()
 
-# Flags from outside, such as -ffast-math or -march=native, must not change how Ingot rounds or treats NaN.
-if(CMAKE_CXX_FLAGS OR NOT PROJECT_IS_TOP_LEVEL)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-fast-math>")
-  add_link_options(-fno-fast-math)
-endif()
+# Each operation rounds as on a GPU, whatever flags such as -ffast-math or -march=native come from outside.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-fast-math>")
+add_link_options(-fno-fast-math)
 
 if(INGOT_SANITIZE)
   set(INGOT_SANITIZER_FLAGS -fsanitize=${INGOT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

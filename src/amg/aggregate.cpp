@@ -73,7 +73,7 @@ csr spread_over(const aggregates& groups, const array& values) {
   const array columns = expand_dims(groups.numbers, 1) * width + arange(width, int32, place);
   const csr all{sparse::make_pattern(rows, groups.count * width, arange(rows + 1, int64, place) * width,
                                      reshape(columns, {-1})),
-                sparse::stored_as(reshape(values, {-1}), values.dtype())};
+                stored_as(reshape(values, {-1}), values.dtype())};
   return sparse::filtered(all, all.columns() >= 0);
 }
 

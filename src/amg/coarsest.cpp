@@ -42,8 +42,7 @@ coarsest_solver::coarsest_solver(const csr& a, const rounding& errors, bool dete
 
 array coarsest_solver::solve(const array& b) const {
   if (factors_) return factors_->solve(b).x;
-  return sparse::stored_as(sweep(*inverse_, sparse::stored_as(b, inverse_->values.dtype()), {.step = -1}),
-                           b.dtype());
+  return stored_as(sweep(*inverse_, stored_as(b, inverse_->values.dtype()), {.step = -1}), b.dtype());
 }
 
 }  // namespace ingot::detail::amg

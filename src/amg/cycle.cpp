@@ -15,7 +15,7 @@ array hierarchy::apply(const array& x) const {
   if (rows == 0) return x.copy();
   const auto scaled = [&](const array& v) { return scale_ ? v * *scale_ : v; };
   const auto solve = [&](const array& b) {
-    const array narrow = sparse::stored_as(scaled(b), report_.type);
+    const array narrow = stored_as(scaled(b), report_.type);
     return levels_.empty() ? correction(0, narrow, cycle_) : cycle(0, narrow, {}, cycle_);
   };
   const bool in_parts = is_complex(x.dtype()) != is_complex(type);

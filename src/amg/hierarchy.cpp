@@ -112,7 +112,7 @@ hierarchy::hierarchy(const csr& a, const amg_options& options, const hierarchy* 
 }
 
 bool hierarchy::build(const csr& given, dtype level_type, const hierarchy* earlier) {
-  csr a{given.places, sparse::stored_as(given.values, level_type)};
+  csr a{given.places, stored_as(given.values, level_type)};
   // A V cycle never takes the residual of a large smooth vector before a correction, so true row sums are all
   // that it needs of double precision.
   const bool keeps_constants =
@@ -130,7 +130,7 @@ bool hierarchy::build(const csr& given, dtype level_type, const hierarchy* earli
     array vectors = reshape(*modes, {rows, -1});
     if (options_.diagonal_scaling) vectors = vectors / expand_dims(scale_.value(), 1);
     const array largest = max(abs(vectors), {.axis = 0});
-    space.vectors = sparse::stored_as(vectors / largest, a.type());
+    space.vectors = stored_as(vectors / largest, a.type());
   }
 
   const auto wants_more = [&] {

@@ -2,17 +2,27 @@
 
 #include "core/cpu.hpp"
 
-namespace ingot::detail {
+// A file in a simd/ folder is compiled once for each instruction set, into the namespace that INGOT_ISA
+// names.
 
-/// Calls choose.operator()<Set>() with cpu_instruction_set(), to pick among the builds of a file.
-template <class Choose>
-auto for_this_cpu(Choose choose) {
+/// Declares functions in each of those namespaces.
+#define INGOT_FOR_EACH_CPU(...) \
+  namespace baseline {          \
+  __VA_ARGS__                   \
+  }                             \
+  namespace avx2 {              \
+  __VA_ARGS__                   \
+  }                             \
+  namespace avx512 {            \
+  __VA_ARGS__                   \
+  }
+
+/// This CPU's build of a function that was so declared in namespace `scope`.
 #ifdef __x86_64__
-  const instruction_set widest = cpu_instruction_set();
-  if (widest == instruction_set::avx512) return choose.template operator()<instruction_set::avx512>();
-  if (widest == instruction_set::avx2) return choose.template operator()<instruction_set::avx2>();
+#define INGOT_FOR_THIS_CPU(scope, name)                                   \
+  (cpu_instruction_set() == instruction_set::avx512 ? scope::avx512::name \
+   : cpu_instruction_set() == instruction_set::avx2 ? scope::avx2::name   \
+                                                    : scope::baseline::name)
+#else
+#define INGOT_FOR_THIS_CPU(scope, name) scope::baseline::name
 #endif
-  return choose.template operator()<instruction_set::baseline>();
-}
-
-}  // namespace ingot::detail

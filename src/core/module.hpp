@@ -31,7 +31,8 @@ enum class module_id : std::uint8_t {
   jpeg_cuda,
   jpeg2000_cpu,
   jpeg2000_cuda,
-  distributed_cuda
+  distributed_cuda,
+  zip_cpu
 };
 
 /// The base of each area's back-end interface.

@@ -30,12 +30,6 @@ array scaled_values(const csr& a, const std::optional<scaling>& scale) {
   return a.values * take(scale->rows, sparse::entry_rows(*a.places)) * take(scale->cols, a.columns());
 }
 
-array stored_as(const array& x, dtype type, device where) {
-  array result = x.dtype() == type ? x : x.astype(type);
-  if (result.device() != where) result = result.to(where);
-  return eval(result.is_contiguous() ? result : result.copy());
-}
-
 array row_weights(const csr& a, const array* col_scale) {
   const array unit = col_scale != nullptr ? *col_scale : ones({a.cols()}, a.type(), a.where());
   const array sums = row_sizes(a, stored_as(expand_dims(unit, 0), a.type(), a.where()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "direct/plan.hpp"
+#include "fusion/stored.hpp"
 
 namespace ingot::detail::direct {
 
@@ -49,8 +50,5 @@ array row_weights(const csr& a, const array* col_scale);
 
 /// a's values, scaled if there is a scale.
 array scaled_values(const csr& a, const std::optional<scaling>& scale);
-
-/// x itself if it is contiguous, and has this type and device.
-array stored_as(const array& x, dtype type, device where);
 
 }  // namespace ingot::detail::direct

@@ -197,7 +197,7 @@ class group_runner {
 }  // namespace
 
 line_loops loops_for(dtype precision, form how) {
-  return for_this_cpu([&]<instruction_set Set>() { return line_loops_for<Set>(precision, how); });
+  return INGOT_FOR_THIS_CPU(fourier, find_line_loops)(precision, how);
 }
 
 line_group group_at(const lines& arranged, std::int64_t line, std::int64_t count) {

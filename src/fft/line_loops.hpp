@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/cpu.hpp"
+#include "core/dispatch.hpp"
 #include "fft/kernel/lines.hpp"
 #include "ingot/dtype.hpp"
 
@@ -35,7 +35,6 @@ struct line_loops {
   multiplier* weigh;
 };
 
-template <instruction_set>
-line_loops line_loops_for(dtype precision, kernel::fourier::form how);
+INGOT_FOR_EACH_CPU(line_loops find_line_loops(dtype precision, kernel::fourier::form how);)
 
 }  // namespace ingot::detail::fourier

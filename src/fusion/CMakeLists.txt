@@ -22,9 +22,9 @@ function(ingot_add_simd_kernels isa)
   target_include_directories(ingot_simd_${isa} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(ingot_simd_${isa} PRIVATE ingot_settings)
   target_compile_definitions(ingot_simd_${isa} PRIVATE INGOT_ISA=${isa})
-  # No contraction, so that each operation rounds as on the GPU. The other two change no value.
+  # None of these changes a value.
   target_compile_options(ingot_simd_${isa} PRIVATE
-    -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed> ${ARGN})
+    -fno-math-errno -fno-trapping-math -fopenmp-simd $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed> ${ARGN})
   set_target_properties(ingot_simd_${isa} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_sources(ingot PRIVATE $<TARGET_OBJECTS:ingot_simd_${isa}>)
 endfunction()

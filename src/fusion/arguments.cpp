@@ -24,7 +24,11 @@ bool may_share_memory(const array& target, const array& x) {
   const node& written = node_of(target);
   const node& read = node_of(x);
   if (written.size == 0 || read.size == 0) return false;
-  if (written.owner != read.owner && !(written.owner->external && read.owner->external)) return false;
+  if (written.owner != read.owner) {
+    // A wrap may be of another array's memory, even of one that was exported only for reading.
+    const bool may_alias = written.owner->external || read.owner->external;
+    if (!may_alias || !written.is_ready() || !read.is_ready()) return false;
+  }
   return !written.is_ready() || footprint_of(written).may_overlap(footprint_of(read));
 }
 

@@ -30,7 +30,7 @@ inline constexpr int max_axes = max_rank + 2;
 
 struct instruction {
   opcode op;
-  dtype type;
+  dtype type : 8;
   /// Earlier instructions. For load and index, an accessor; for constant, its first word; for draw, both;
   /// for custom, its function, its first entry in call_arguments, and their count.
   std::uint16_t arguments[3];

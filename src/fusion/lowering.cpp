@@ -213,10 +213,10 @@ int lowering::apply(opcode op, dtype result, int* arguments, int count) {
 
 int lowering::emit(opcode op, dtype type, int a, int b, int c) {
   work_.cost += info(op).cost * (is_complex(type) ? 4 : 1);
-  return work_.program.push_back(
-      {op,
-       type,
-       {static_cast<std::uint16_t>(a), static_cast<std::uint16_t>(b), static_cast<std::uint16_t>(c)}});
+  return work_.program.push_back(instruction{
+      op,
+      type,
+      {static_cast<std::uint16_t>(a), static_cast<std::uint16_t>(b), static_cast<std::uint16_t>(c)}});
 }
 
 int lowering::add_index(const layout& positions) {

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
-#include "core/cpu.hpp"
 #include "core/shape.hpp"
 
 namespace ingot::detail {
@@ -24,12 +22,3 @@ class cpu_scratch {
 };
 
 }  // namespace ingot::detail
-
-/// The function of this name in the namespace of this CPU's instruction set.
-#ifdef __x86_64__
-#define INGOT_FOR_THIS_CPU(name)                     \
-  std::array{host::baseline::name, host::avx2::name, \
-             host::avx512::name}[static_cast<int>(cpu_instruction_set())]
-#else
-#define INGOT_FOR_THIS_CPU(name) host::baseline::name
-#endif

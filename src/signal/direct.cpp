@@ -45,7 +45,7 @@ sums bind(const problem& work, step& call) {
 void make_cells(const problem& work, const sums& bound, std::int64_t count, std::int64_t grain,
                 const std::function<cell(std::int64_t)>& cell_at) {
   const dtype type = work.result.dtype();
-  row_kernel* const make_row = for_this_cpu([&]<instruction_set Set>() { return row_kernel_for<Set>(type); });
+  row_kernel* const make_row = INGOT_FOR_THIS_CPU(convolution, find_row_kernel)(type);
   for_ranges(count, grain, [&](std::int64_t first, std::int64_t end) {
     const array padded = empty({work.columns.taps * itemsize(type) + tile_bytes}, uint8, cpu);
     void* const room = host_bytes(padded);

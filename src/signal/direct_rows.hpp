@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cpu.hpp"
+#include "core/dispatch.hpp"
 #include "ingot/dtype.hpp"
 #include "signal/kernel/direct.hpp"
 
@@ -14,7 +14,6 @@ inline constexpr int tile_bytes = 512;
 using row_kernel = void(const kernel::signal::sums& work, std::int64_t item, std::int64_t y,
                         std::int64_t first, std::int64_t end, void* padded);
 
-template <instruction_set>
-row_kernel* row_kernel_for(dtype type);
+INGOT_FOR_EACH_CPU(row_kernel* find_row_kernel(dtype type);)
 
 }  // namespace ingot::detail::convolution

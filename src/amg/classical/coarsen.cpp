@@ -10,10 +10,10 @@ array coarsened(const csr& graph, ingot::sparse::coarsening method, std::int64_t
   using enum ingot::sparse::coarsening;
   using namespace kernel::classical;
   const array start =
-      sparse::stored_as((sparse::row_lengths(graph.offsets()) == 0).astype(int32) * int{isolated}, int32);
+      stored_as((sparse::row_lengths(graph.offsets()) == 0).astype(int32) * int{isolated}, int32);
   if (method == ruge_stuben) {
     const array states = with_block_interiors(graph, start, graph.rows(), passes::both);
-    return sparse::stored_as(where(states == int{undecided}, int{fine}, states), int32);
+    return stored_as(where(states == int{undecided}, int{fine}, states), int32);
   }
   array states = method == pmis ? start
                                 : with_block_interiors(graph, start, block,

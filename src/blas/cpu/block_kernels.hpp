@@ -1,6 +1,7 @@
 #pragma once
 
 #include "blas/cpu/block.hpp"
+#include "core/dispatch.hpp"
 
 // The inner loops of the CPU's own products. simd/products.cpp is compiled once for each instruction set.
 namespace ingot::detail::host {
@@ -28,14 +29,6 @@ struct product_kernels {
 };
 
 // The type is a 32- or 64-bit float or complex, or an integer of 16 bits or more.
-namespace baseline {
-product_kernels find_product(dtype type);
-}
-namespace avx2 {
-product_kernels find_product(dtype type);
-}
-namespace avx512 {
-product_kernels find_product(dtype type);
-}
+INGOT_FOR_EACH_CPU(product_kernels find_product(dtype type);)
 
 }  // namespace ingot::detail::host

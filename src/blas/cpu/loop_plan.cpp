@@ -26,13 +26,7 @@ constexpr i64 few_rows = 8;
 constexpr i64 enough_tasks = 64;
 constexpr double cycles_for_a_thread = 8000;
 
-product_kernels kernels_for(dtype type) {
-#ifdef __x86_64__
-  if (cpu_instruction_set() == instruction_set::avx512) return avx512::find_product(type);
-  if (cpu_instruction_set() == instruction_set::avx2) return avx2::find_product(type);
-#endif
-  return baseline::find_product(type);
-}
+product_kernels kernels_for(dtype type) { return INGOT_FOR_THIS_CPU(host, find_product)(type); }
 
 dtype kernel_type(const product_call& call) {
   if (call.input == int8 && call.output == int32) return float32;

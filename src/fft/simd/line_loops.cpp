@@ -130,8 +130,7 @@ constexpr line_loops every_form[] = {
 
 }  // namespace
 
-template <>
-line_loops line_loops_for<instruction_set::INGOT_ISA>(dtype precision, form how) {
+line_loops INGOT_ISA::find_line_loops(dtype precision, form how) {
   return (precision == float32 ? every_form<f32> : every_form<f64>)[static_cast<int>(how)];
 }
 

@@ -18,9 +18,10 @@ void contract(job& work) {
     for (const int side : {0, 1}) {
       instruction& product = work.program[sum.arguments[side]];
       if (product.op != opcode::multiply || readers[sum.arguments[side]] != 1) continue;
-      sum = {opcode::fma, sum.type, {product.arguments[0], product.arguments[1], sum.arguments[1 - side]}};
+      sum = instruction{
+          opcode::fma, sum.type, {product.arguments[0], product.arguments[1], sum.arguments[1 - side]}};
       // A constant costs nothing for each tile, and keeps the other instructions' numbers.
-      product = {
+      product = instruction{
           opcode::constant, product.type, {static_cast<std::uint16_t>(work.constants.push_back(0)), 0, 0}};
       break;
     }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/dispatch.hpp"
 #include "fusion/kernel/philox.hpp"
 #include "fusion/ops.hpp"
 
@@ -59,18 +60,14 @@ struct reduce_kernels {
   void (*finish)(void* results, const void* states, std::int64_t count, double divisor);
 };
 
-#define INGOT_DECLARE_KERNELS(isa)                            \
-  namespace isa {                                             \
-  elementwise_kernel find_operation(opcode op, dtype input);  \
-  elementwise_kernel find_conversion(dtype to, dtype from);   \
-  copy_kernel find_copy(dtype type);                          \
-  draw_kernels find_draw(dtype type);                         \
-  reduce_kernels find_reducer(reducer_kind kind, dtype type); \
-  }
-
-INGOT_DECLARE_KERNELS(baseline)
-INGOT_DECLARE_KERNELS(avx2)
-INGOT_DECLARE_KERNELS(avx512)
+// clang-format off
+INGOT_FOR_EACH_CPU(
+    elementwise_kernel find_operation(opcode op, dtype input);
+    elementwise_kernel find_conversion(dtype to, dtype from);
+    copy_kernel find_copy(dtype type);
+    draw_kernels find_draw(dtype type);
+    reduce_kernels find_reducer(reducer_kind kind, dtype type);)
+// clang-format on
 
 struct kernel_set {
   decltype(&baseline::find_operation) operation;

@@ -12,13 +12,7 @@ namespace {
 /// A band is made in strips of about so many elements, before and after, to stay in the nearest caches.
 constexpr std::int64_t strip_elements = 512;
 
-band_kernels kernels_for(dtype from, dtype to) {
-#ifdef __x86_64__
-  if (cpu_instruction_set() == instruction_set::avx512) return avx512::find_bands(from, to);
-  if (cpu_instruction_set() == instruction_set::avx2) return avx2::find_bands(from, to);
-#endif
-  return baseline::find_bands(from, to);
-}
+band_kernels kernels_for(dtype from, dtype to) { return INGOT_FOR_THIS_CPU(resizing, find_bands)(from, to); }
 
 struct source {
   const char* first;

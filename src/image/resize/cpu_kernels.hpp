@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/dispatch.hpp"
 #include "image/kernel/resize_taps.hpp"
 #include "ingot/dtype.hpp"
 
@@ -35,14 +36,6 @@ struct band_kernels {
 /// No instruction set has a wider vector.
 inline constexpr std::int64_t widest_vector_bytes = 64;
 
-namespace baseline {
-band_kernels find_bands(dtype from, dtype to);
-}
-namespace avx2 {
-band_kernels find_bands(dtype from, dtype to);
-}
-namespace avx512 {
-band_kernels find_bands(dtype from, dtype to);
-}
+INGOT_FOR_EACH_CPU(band_kernels find_bands(dtype from, dtype to);)
 
 }  // namespace ingot::detail::resizing

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "linalg/kernel/small_problem.hpp"
+#include "parallel/kernel/warp.cuh"
 
 // How lanes work together on small matrices. Every lane of a warp makes each call.
 namespace ingot::kernel::small {
@@ -8,8 +9,6 @@ namespace ingot::kernel::small {
 /// `Width` neighbouring lanes.
 template <int Width>
 struct lane_group {
-  static constexpr u32 whole_warp = ~0U;
-
   static INGOT_FN void sync() { __syncwarp(); }
 
   template <class T>

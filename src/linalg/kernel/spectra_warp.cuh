@@ -1,6 +1,7 @@
 #pragma once
 
 #include "linalg/kernel/spectra_solve.hpp"
+#include "parallel/kernel/warp.cuh"
 
 namespace ingot::kernel::spectra {
 
@@ -14,7 +15,6 @@ struct warp_team {
   using bits = wrapping<Scalar>;
   static constexpr int members = Members;
   static constexpr int spacing = 32 / Members;
-  static constexpr u32 whole_warp = ~0U;
 
   i64 item;
 

@@ -8,18 +8,6 @@ namespace {
 
 using namespace kernel::small;
 
-host::small_kernel kernel_for(dtype type) {
-  // In the order of instruction_set.
-  static constexpr decltype(&host::baseline::find_small_kernel) finders[] = {
-      host::baseline::find_small_kernel,
-#ifdef __x86_64__
-      host::avx2::find_small_kernel,
-      host::avx512::find_small_kernel,
-#endif
-  };
-  return finders[static_cast<int>(cpu_instruction_set())](type);
-}
-
 bool has_inaccurate_column(const problem& work, dtype type, std::int64_t item) {
   bool found = false;
   visit_blas_type(type, [&]<class T>() {
@@ -41,7 +29,7 @@ void review_codes(const problem& work, dtype type, std::int64_t first, std::int6
 }  // namespace
 
 void run_small_on_cpu(step& call, const problem& work, dtype type, task what) {
-  const host::small_kernel found = kernel_for(type);
+  const host::small_kernel found = INGOT_FOR_THIS_CPU(host, find_small_kernel)(type);
   const std::int64_t group_cost =
       std::int64_t{work.order} * work.order * (work.order + work.columns + found.lanes);
   call.on_cpu([&] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dispatch.hpp"
 #include "ingot/dtype.hpp"
 #include "linalg/kernel/small_problem.hpp"
 
@@ -15,14 +16,6 @@ struct small_kernel {
   int lanes;
 };
 
-namespace baseline {
-small_kernel find_small_kernel(dtype type);
-}
-namespace avx2 {
-small_kernel find_small_kernel(dtype type);
-}
-namespace avx512 {
-small_kernel find_small_kernel(dtype type);
-}
+INGOT_FOR_EACH_CPU(small_kernel find_small_kernel(dtype type);)
 
 }  // namespace ingot::detail::host

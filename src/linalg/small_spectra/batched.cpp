@@ -45,11 +45,7 @@ singular_vectors all_or_none(bool with_vectors) {
 }
 
 host::spectra_kernel cpu_kernel(problem kind, dtype type) {
-#ifdef __x86_64__
-  if (cpu_instruction_set() == instruction_set::avx512) return host::avx512::find_spectra(kind, type);
-  if (cpu_instruction_set() == instruction_set::avx2) return host::avx2::find_spectra(kind, type);
-#endif
-  return host::baseline::find_spectra(kind, type);
+  return INGOT_FOR_THIS_CPU(host, find_spectra)(kind, type);
 }
 
 void run_on_cpu(problem kind, dtype type, const batch& work) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dispatch.hpp"
 #include "ingot/dtype.hpp"
 #include "linalg/kernel/spectra_arguments.hpp"
 
@@ -12,14 +13,6 @@ struct spectra_kernel {
   int lanes;
 };
 
-namespace baseline {
-spectra_kernel find_spectra(kernel::spectra::problem kind, dtype type);
-}
-namespace avx2 {
-spectra_kernel find_spectra(kernel::spectra::problem kind, dtype type);
-}
-namespace avx512 {
-spectra_kernel find_spectra(kernel::spectra::problem kind, dtype type);
-}
+INGOT_FOR_EACH_CPU(spectra_kernel find_spectra(kernel::spectra::problem kind, dtype type);)
 
 }  // namespace ingot::detail::host

@@ -17,11 +17,7 @@ namespace ingot::detail::dense {
 namespace {
 
 host::tridiagonal_kernel kernel_for(dtype type) {
-#ifdef __x86_64__
-  if (cpu_instruction_set() == instruction_set::avx512) return host::avx512::find_tridiagonal_kernel(type);
-  if (cpu_instruction_set() == instruction_set::avx2) return host::avx2::find_tridiagonal_kernel(type);
-#endif
-  return host::baseline::find_tridiagonal_kernel(type);
+  return INGOT_FOR_THIS_CPU(host, find_tridiagonal_kernel)(type);
 }
 
 void reduce(const array& a, const array& taus, const array& diagonals, const array& beside) {

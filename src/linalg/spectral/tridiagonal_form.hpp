@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/dispatch.hpp"
 #include "ingot/dtype.hpp"
 
 // simd/tridiagonal_form.cpp is compiled once for each instruction set.
@@ -24,14 +25,6 @@ struct tridiagonal_form {
 /// The scratch is aligned for any vector.
 using tridiagonal_kernel = void (*)(const tridiagonal_form& work, std::int64_t item, void* scratch);
 
-namespace baseline {
-tridiagonal_kernel find_tridiagonal_kernel(dtype type);
-}
-namespace avx2 {
-tridiagonal_kernel find_tridiagonal_kernel(dtype type);
-}
-namespace avx512 {
-tridiagonal_kernel find_tridiagonal_kernel(dtype type);
-}
+INGOT_FOR_EACH_CPU(tridiagonal_kernel find_tridiagonal_kernel(dtype type);)
 
 }  // namespace ingot::detail::host

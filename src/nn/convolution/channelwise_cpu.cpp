@@ -62,7 +62,7 @@ void sum_rows(const array& x, const array& w, const array& y, const window& move
   const std::int64_t filters = w.shape(0);
   const std::int64_t multiplier = filters / x.shape(1);
   const std::int64_t bytes = itemsize(x.dtype());
-  const host::tap_loop loop = INGOT_FOR_THIS_CPU(find_tap_loop)(x.dtype());
+  const host::tap_loop loop = INGOT_FOR_THIS_CPU(host, find_tap_loop)(x.dtype());
 
   step call("channelwise convolution", cpu);
   const auto* const input = call.read<std::byte>(x);

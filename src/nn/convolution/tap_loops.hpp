@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/dispatch.hpp"
 #include "ingot/dtype.hpp"
 
 // simd/taps.cpp is compiled once for each instruction set.
@@ -22,14 +23,6 @@ inline constexpr int shortest_tap_run = 16;
 
 using tap_loop = void (*)(const tap_run& run);
 
-namespace baseline {
-tap_loop find_tap_loop(dtype type);
-}
-namespace avx2 {
-tap_loop find_tap_loop(dtype type);
-}
-namespace avx512 {
-tap_loop find_tap_loop(dtype type);
-}
+INGOT_FOR_EACH_CPU(tap_loop find_tap_loop(dtype type);)
 
 }  // namespace ingot::detail::host

@@ -210,7 +210,7 @@ class cpu_lines {
   std::byte* summaries_ = nullptr;
   run_conversion widen_{real_, type_};
   run_conversion narrow_{type_, real_};
-  host::line_loops loops_ = INGOT_FOR_THIS_CPU(find_line_loops)(how_.kind, real_);
+  host::line_loops loops_ = INGOT_FOR_THIS_CPU(host, find_line_loops)(how_.kind, real_);
 };
 
 }  // namespace

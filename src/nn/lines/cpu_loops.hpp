@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/dispatch.hpp"
 #include "ingot/dtype.hpp"
 #include "nn/kernel/line_rule.hpp"
 
@@ -37,14 +38,6 @@ struct line_loops {
   void (*columns_to_rows)(void* rows, const line_tile& tile);
 };
 
-namespace baseline {
-line_loops find_line_loops(kernel::nn::line_kind kind, dtype type);
-}
-namespace avx2 {
-line_loops find_line_loops(kernel::nn::line_kind kind, dtype type);
-}
-namespace avx512 {
-line_loops find_line_loops(kernel::nn::line_kind kind, dtype type);
-}
+INGOT_FOR_EACH_CPU(line_loops find_line_loops(kernel::nn::line_kind kind, dtype type);)
 
 }  // namespace ingot::detail::host

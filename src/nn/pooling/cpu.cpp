@@ -31,7 +31,7 @@ class cpu_pooling {
         shape_(banded(how.shape)),
         type_(stored_type(x.dtype())),
         work_(how.work),
-        loops_(INGOT_FOR_THIS_CPU(find_pool_loops)(how.kind, how.work)),
+        loops_(INGOT_FOR_THIS_CPU(host, find_pool_loops)(how.kind, how.work)),
         x_(call_.read<std::byte>(x)),
         x_end_(x_ + x.size() * itemsize(type_)),
         y_(call_.write<std::byte>(y)) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/dispatch.hpp"
 #include "ingot/dtype.hpp"
 #include "nn/kernel/pool_geometry.hpp"
 #include "nn/kernel/pool_rule.hpp"
@@ -46,14 +47,6 @@ struct pool_loops {
   void (*finish)(void* results, const pool_band& band);
 };
 
-namespace baseline {
-pool_loops find_pool_loops(kernel::nn::pool_kind kind, dtype work);
-}
-namespace avx2 {
-pool_loops find_pool_loops(kernel::nn::pool_kind kind, dtype work);
-}
-namespace avx512 {
-pool_loops find_pool_loops(kernel::nn::pool_kind kind, dtype work);
-}
+INGOT_FOR_EACH_CPU(pool_loops find_pool_loops(kernel::nn::pool_kind kind, dtype work);)
 
 }  // namespace ingot::detail::host

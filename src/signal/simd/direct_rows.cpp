@@ -108,8 +108,7 @@ void make_row(const sums& work, i64 item, i64 y, i64 first, i64 end, void* padde
 
 }  // namespace
 
-template <>
-row_kernel* row_kernel_for<instruction_set::INGOT_ISA>(dtype type) {
+row_kernel* INGOT_ISA::find_row_kernel(dtype type) {
   switch (type) {
     case float32: return make_row<f32>;
     case float64: return make_row<f64>;

@@ -3,6 +3,9 @@
 #include "algorithm/kernel/integers.hpp"
 #include "algorithm/kernel/memory.hpp"
 #include "fusion/kernel/complex_ops.hpp"
+#ifdef __CUDACC__
+#include "parallel/kernel/warp.cuh"
+#endif
 
 // What the kernels of sparse products share. V is the matrix's type. X, the vector's, is at least as wide,
 // and sums are kept in it.
@@ -31,18 +34,7 @@ INGOT_FN X term(V a, X x) {
 }
 
 #ifdef __CUDACC__
-inline constexpr u32 whole_warp = ~0U;
-
 INGOT_FN int own_lane() { return threadIdx.x % warp_size; }
-
-/// The value that another lane holds. All the lanes of `callers` call it.
-template <class T>
-INGOT_FN T from_lane(T value, int lane, u32 callers = whole_warp) {
-  auto words = bit_cast<pack<u32, sizeof(T) / 4>>(value);
-  INGOT_UNROLL
-  for (u32& word : words.at) word = __shfl_sync(callers, word, lane);
-  return bit_cast<T>(words);
-}
 
 /// The sum over those lanes of a group of `group` that are a multiple of `apart` from this one.
 template <class T>

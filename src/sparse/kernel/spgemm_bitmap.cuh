@@ -94,8 +94,8 @@ struct columns_by_bitmap : operands<Index, no_value> {
       const int owner = __ffs(left) - 1;
       const u32 bits = words[(owner - warp.lane) * 33 + warp.lane];
       const int before = warp.running_sum(__popc(bits)) - __popc(bits);
-      const Index start = from_lane(column, owner) + wrapping<Index>{32} * warp.lane;
-      write_word(bits, start, from_lane(place, owner) + before);
+      const Index start = from_member(column, owner) + wrapping<Index>{32} * warp.lane;
+      write_word(bits, start, from_member(place, owner) + before);
     }
     for (u32 left = many ? 0 : summary; left != 0; left &= left - 1) {
       const int word = __ffs(left) - 1;

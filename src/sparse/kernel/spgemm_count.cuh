@@ -71,10 +71,10 @@ struct count_by_hashing : operands<Index, no_value> {
       int turn = pending && mine.size < 0 ? __popc(waiting & earlier_lanes()) : -1;
       for (int left = __popc(waiting); left > 0; left -= 32 >> bits, turn -= 32 >> bits) {
         const int owner = deal(group, turn);
-        const span<Index> dealt{from_lane(terms.first, owner), from_lane(terms.end, owner)};
+        const span<Index> dealt{from_member(terms.first, owner), from_member(terms.end, owner)};
         const row_count found = count_row(group, owner < 0 ? span<Index>{} : dealt, slots);
         const int leader = turn * group.width;
-        const row_count returned{from_lane(found.size, leader), from_lane(found.products, leader)};
+        const row_count returned{from_member(found.size, leader), from_member(found.products, leader)};
         if (leader >= 0 && leader < 32) mine = returned;
       }
       if (!any_lane(bits < by_32_lanes && pending && mine.size < 0)) return mine;

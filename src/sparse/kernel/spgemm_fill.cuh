@@ -161,7 +161,7 @@ struct fill_by_hashing : operands<Index, T> {
       const int owner = deal(group, turn);
       if (turn < 32 >> group.bits) wanted = 0;
       const auto dealt = [&](span<Index> mine) {
-        const span<Index> theirs{from_lane(mine.first, owner), from_lane(mine.end, owner)};
+        const span<Index> theirs{from_member(mine.first, owner), from_member(mine.end, owner)};
         return owner < 0 ? span<Index>{} : theirs;
       };
       warp_tables<Index, T, Share>::of_this_warp().fill(*this, group, dealt(terms), dealt(places),

@@ -140,7 +140,7 @@ struct fill_by_merging : operands<Index, T> {
     const int end = lane_group(by_32_lanes).running_sum(size);
     // One round takes every row, unless they are longer than most.
     for (u32 waiting = lanes_where(size > 0); waiting != 0;) {
-      const int start = from_lane(end - size, __ffs(waiting) - 1);
+      const int start = from_member(end - size, __ffs(waiting) - 1);
       const bool fits = size > 0 && end > start && end - start <= this->staged_entries;
 #pragma unroll 1
       for (int entry = end - size - start; fits && entry < end - start; ++entry) {
@@ -159,9 +159,9 @@ struct fill_by_merging : operands<Index, T> {
   INGOT_FN void write(const stage& staged, bool present, int end, Index end_in_c) const {
     int first = 0;
     for (u32 left = lanes_where(present); left != 0;) {
-      const Index distance = from_lane(end_in_c - end, __ffs(left) - 1);
+      const Index distance = from_member(end_in_c - end, __ffs(left) - 1);
       const u32 run = lanes_where(present && end_in_c - end == distance);
-      const int last = from_lane(end, 31 - __clz(run));
+      const int last = from_member(end, 31 - __clz(run));
       // Lane 0 keeps to multiples of 32.
 #pragma unroll 4
       for (int entry = first - (distance + first) % 32 + warp_lane(); entry < last; entry += 32) {

@@ -2,13 +2,12 @@
 
 #include "fusion/kernel/complex_ops.hpp"
 #include "parallel/kernel/atomic.hpp"
+#include "parallel/kernel/warp.cuh"
 #include "sparse/kernel/spgemm_arguments.hpp"
 
 // Groups of lanes, and how one goes through a row's products. The groups of a warp stay in step: all 32 lanes
 // make every call, with nothing to do if need be.
 namespace ingot::kernel::spgemm {
-
-inline constexpr u32 whole_warp = 0xffffffffU;
 
 INGOT_FN int warp_lane() { return threadIdx.x % 32; }
 INGOT_FN u32 earlier_lanes() { return (1U << warp_lane()) - 1; }
@@ -16,9 +15,9 @@ INGOT_FN u32 lanes_where(bool condition) { return __ballot_sync(whole_warp, cond
 INGOT_FN bool any_lane(bool condition) { return __any_sync(whole_warp, condition); }
 
 template <class T>
-INGOT_FN T from_lane(T value, int lane, int width = 32) {
+INGOT_FN T from_member(T value, int lane, int width = 32) {
   if constexpr (is_complex<T>) {
-    return {from_lane(value.re, lane, width), from_lane(value.im, lane, width)};
+    return {from_member(value.re, lane, width), from_member(value.im, lane, width)};
   } else if constexpr (same<T, no_value>) {
     return value;
   } else {
@@ -87,7 +86,7 @@ struct lane_group {
 
 template <class T>
 INGOT_FN T warp_total(T value) {
-  return from_lane(lane_group(5).running_sum(value), 31);
+  return from_member(lane_group(5).running_sum(value), 31);
 }
 
 /// Deals the rows that a warp's lanes hold to its groups. Returns the lane whose row this group gets, or -1.
@@ -160,7 +159,7 @@ struct product_batch {
     close_gaps(row);
     end = group.running_sum<position>(row.end - row.first);
     shift = row.end - end;
-    total = from_lane(end, group.width - 1, group.width);
+    total = from_member(end, group.width - 1, group.width);
   }
 
   /// Moves the empty rows to the last lanes, so that no two others end at one position.
@@ -172,8 +171,8 @@ struct product_batch {
     for (int step = 16; step > 0; step /= 2) {
       if (__popc(kept & ((1U << (source + step)) - 1)) <= group.lane) source += step;
     }
-    left = from_lane(left, source, group.width);
-    row = {from_lane(row.first, source, group.width), from_lane(row.end, source, group.width)};
+    left = from_member(left, source, group.width);
+    row = {from_member(row.first, source, group.width), from_member(row.end, source, group.width)};
     if (group.lane >= __popc(kept)) row = {};
   }
 
@@ -185,11 +184,12 @@ struct product_batch {
     const int turn = __popc(ends & group.members & (2 * earlier_lanes() + 1));
     const int source = __popc(group.where(passed)) + turn;
     const position place = first + group.lane;
-    const auto in_b = static_cast<Index>(place + from_lane(shift, source, group.width));
+    const auto in_b = static_cast<Index>(place + from_member(shift, source, group.width));
     const bool present = place < total;
     // Idle lanes load b's first entry, since to choose after the load would be to wait for it.
     const Index loaded = present ? in_b : 0;
-    return {x.b_column(loaded), from_lane(left, source, group.width), x.b_value(loaded), present ? turn : -1};
+    return {x.b_column(loaded), from_member(left, source, group.width), x.b_value(loaded),
+            present ? turn : -1};
   }
 
   /// Calls visit(product) for the products from `first`, and again every `stride`. A group ends early by

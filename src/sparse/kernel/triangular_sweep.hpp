@@ -19,10 +19,8 @@ using spmv::store;
 using spmv::term;
 
 #ifdef __CUDACC__
-using spmv::from_lane;
 using spmv::own_lane;
 using spmv::warp_size;
-using spmv::whole_warp;
 
 // On the GPU, memory for results starts with every bit set. Each word then shows by itself whether it has
 // been written, so no flag or fence is needed. As a number that word is a NaN, and stays one if it must be

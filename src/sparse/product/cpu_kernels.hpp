@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/dispatch.hpp"
 #include "ingot/dtype.hpp"
 #include "ingot/export.hpp"
 
@@ -17,14 +18,6 @@ struct cpu_product_kernels {
 
 INGOT_API cpu_product_kernels cpu_products(dtype matrix, dtype vector);
 
-namespace baseline {
-cpu_product_kernels find_products(dtype matrix, dtype vector);
-}
-namespace avx2 {
-cpu_product_kernels find_products(dtype matrix, dtype vector);
-}
-namespace avx512 {
-cpu_product_kernels find_products(dtype matrix, dtype vector);
-}
+INGOT_FOR_EACH_CPU(cpu_product_kernels find_products(dtype matrix, dtype vector);)
 
 }  // namespace ingot::detail::sparse

@@ -84,11 +84,7 @@ array factor_for(const array& y, const array& x) {
 }  // namespace
 
 cpu_product_kernels cpu_products(dtype matrix, dtype vector) {
-#ifdef __x86_64__
-  if (cpu_instruction_set() == instruction_set::avx512) return avx512::find_products(matrix, vector);
-  if (cpu_instruction_set() == instruction_set::avx2) return avx2::find_products(matrix, vector);
-#endif
-  return baseline::find_products(matrix, vector);
+  return INGOT_FOR_THIS_CPU(sparse, find_products)(matrix, vector);
 }
 
 void multiply_dense(const operand& alpha, const csr& a, const array& x, const operand& beta, const array& y) {
