@@ -14,6 +14,7 @@ ingot_add_example(radar)
 ingot_add_example(cavity)
 ingot_add_example(risk)
 ingot_add_example(images)
+ingot_add_example(gaussian_process)
 
 if(TARGET ingot_mpi)
   add_executable(ingot_example_cluster cluster/main.cpp)

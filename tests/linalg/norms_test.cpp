@@ -10,6 +10,59 @@ DEVICE_SUITE(Pinv);
 
 constexpr tolerance few{.epsilons = 16};
 
+DEVICE_SUITE(Distances);
+
+TEST_P(Distances, MatchTheHost) {
+  for (const ig::dtype type : {ig::float32, ig::complex128}) {
+    for (const std::int64_t d : {0, 1, 3, 8, 21}) {
+      const host_array a = sample(type, {2, 4, d}, 1);
+      const host_array b = sample(type, {5, d}, 2);
+      const auto left = upload(a).to_vector<std::complex<double>>();
+      const auto right = upload(b).to_vector<std::complex<double>>();
+      for (const double p : {1.0, 2.0, ig::inf}) {
+        const ig::array found = la::cdist(upload(a), upload(b), {.ord = p});
+        ASSERT_EQ(found.dtype(), ig::real_type(type));
+        ASSERT_EQ(found.shape(), ig::dims({2, 4, 5}));
+        const std::vector<double> values = found.to_vector<double>();
+        for (std::int64_t i = 0; i < 40; ++i) {
+          double total = 0;
+          for (std::int64_t k = 0; k < d; ++k) {
+            const double gap = std::abs(left[i / 5 * d + k] - right[i % 5 * d + k]);
+            total = p == 1 ? total + gap : p == 2 ? std::hypot(total, gap) : std::max(total, gap);
+          }
+          EXPECT_NEAR(values[i], total, total * (type == ig::float32 ? 1e-6 : 1e-14));
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Distances, NearPointsKeepTheirDigitsAndFuse) {
+  const ig::array points = ig::eval(ig::asarray({{4096.F, 4096.F}, {4096.F + 0.375F, 4096.5F}}));
+  const work_meter meter;
+  const ig::array twice = ig::eval(2 * la::cdist(points, points));
+  EXPECT_EQ(meter.launches(), 1);
+  EXPECT_TRUE(holds(twice, {0, 1.25, 1.25, 0}));
+  EXPECT_TRUE(holds(
+      la::cdist(ig::asarray({{0, 200}}).astype(ig::uint8), ig::asarray({{3, 204}}).astype(ig::uint8)), {5}));
+}
+
+TEST_P(Distances, NoSquareLeavesTheRange) {
+  for (const std::int64_t d : {4, 16}) {
+    for (const double gap : {1e25, 1e-25}) {
+      const ig::array found = la::cdist(ig::full({1, d}, gap, ig::float32), ig::zeros({1, d}, ig::float32));
+      EXPECT_NEAR(found.item<double>() / gap, std::sqrt(d), 1e-5);
+    }
+  }
+}
+
+TEST_P(Distances, BadArguments) {
+  EXPECT_FAILS(shape, "as many coordinates", la::cdist(ig::ones({2, 3}), ig::ones({2, 4})));
+  EXPECT_FAILS(shape, "rows of points", la::cdist(ig::ones({3}), ig::ones({2, 3})));
+  EXPECT_FAILS(shape, "cdist", la::cdist(ig::ones({2, 1, 3}), ig::ones({3, 1, 3})));
+  EXPECT_FAILS(value, "ord", la::cdist(ig::ones({2, 3}), ig::ones({2, 3}), {.ord = 3}));
+}
+
 TEST_P(MatrixNorms, EveryOrder) {
   // Its singular values are 3 sqrt(5) and sqrt(5), and its inverse is [5 0; 4 -3] / 15.
   const ig::array a = ig::asarray({{3, 0}, {4, -5}});

@@ -35,6 +35,15 @@ struct matrix_norm_options {
 
 INGOT_API array matrix_norm(const array& a, const matrix_norm_options& options = {});
 
+struct cdist_options {
+  /// 1, 2 or ingot::inf, as for vector_norm().
+  double ord = 2;
+};
+
+/// The distance from each row of a to each row of b: m x d and n x d give m x n. Up to 8 coordinates, it
+/// fuses with what follows.
+INGOT_API array cdist(const array& a, const array& b, const cdist_options& options = {});
+
 struct cond_options {
   /// Any but 2 and -2 needs square matrices.
   matrix_order ord = 2;
