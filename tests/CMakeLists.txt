@@ -29,6 +29,21 @@ function(ingot_add_python_test name package script program)
   endif()
 endfunction()
 
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+
+# Each block marked "cpp MARK" in the README and the manual becomes a test of PROGRAM, on each device given.
+function(ingot_add_examples program mark file)
+  set(examples ${PROJECT_BINARY_DIR}/generated/${file})
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/docs/extract.cmake)
+  add_custom_command(OUTPUT ${examples}
+    COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DMARK=${mark} "-DDEVICES=${ARGN}" -DOUTPUT=${examples} -P ${script}
+    DEPENDS ${pages} ${script}
+    VERBATIM)
+  add_custom_target(ingot_${mark}_blocks DEPENDS ${examples})
+  add_dependencies(${program} ingot_${mark}_blocks)
+  target_sources(${program} PRIVATE ${examples})
+endfunction()
+
 file(GLOB area_lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(FILTER area_lists EXCLUDE REGEX "/support/CMakeLists.txt$")
 if(INGOT_TEST_AREAS)

@@ -1,21 +1,6 @@
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-
-# Each block marked "cpp MARK" in the README and the manual becomes a test of PROGRAM, on each device given.
-function(ingot_add_examples program mark name)
-  set(examples ${PROJECT_BINARY_DIR}/generated/${name}_test.cpp)
-  add_custom_command(OUTPUT ${examples}
-    COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DMARK=${mark} "-DDEVICES=${ARGN}" -DOUTPUT=${examples}
-      -P ${CMAKE_CURRENT_SOURCE_DIR}/extract.cmake
-    DEPENDS ${pages} extract.cmake
-    VERBATIM)
-  add_custom_target(ingot_${name}_examples DEPENDS ${examples})
-  add_dependencies(${program} ingot_${name}_examples)
-  target_sources(${program} PRIVATE ${examples})
-endfunction()
-
-ingot_add_examples(ingot_tests example manual cpu gpu)
+ingot_add_examples(ingot_tests example manual_test.cpp cpu gpu)
 if(TARGET ingot_rank_tests)
-  ingot_add_examples(ingot_rank_tests ranks ranks_manual cpu)
+  ingot_add_examples(ingot_rank_tests ranks ranks_manual_test.cpp cpu)
 endif()
 
 add_subdirectory(support)

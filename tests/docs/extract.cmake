@@ -1,8 +1,10 @@
 # Script: writes OUTPUT, with one test on each of DEVICES for each block marked "cpp MARK" in PAGES.
-# A block may be a whole program: its #include lines move to the top. Failures name the page and its line.
+# A block may be a whole program: its #include lines, kernels and specialisations move to the top.
+# Failures name the page and its line.
 set(opening "```cpp ${MARK}\n")
 string(LENGTH "${opening}" opening_length)
 set(includes "")
+set(definitions "")
 set(tests "")
 foreach(page IN LISTS PAGES)
   cmake_path(GET page STEM name)
@@ -24,6 +26,12 @@ foreach(page IN LISTS PAGES)
     string(REGEX MATCHALL "#include <[^>]+>" wanted "${code}")
     list(APPEND includes ${wanted})
     string(REGEX REPLACE "#include <[^>]+>" "" code "${code}")
+    string(REGEX MATCH "\n(__global__[^\n]*\n( [^\n]*\n)*}|template <>[^\n]*)" definition "${code}")
+    if(definition)
+      string(APPEND definitions "${definition}")
+      string(REGEX REPLACE "[^\n]" "" blank "${definition}")
+      string(REPLACE "${definition}" "${blank}" code "${code}")
+    endif()
     string(REPLACE "int main() {" "{" code "${code}")
     string(APPEND tests "TEST_P(Manual, ${name}${number}) {\n#line ${line} \"${page}\"\n${code}}\n")
     string(FIND "${rest}" "${opening}" start)
@@ -33,9 +41,9 @@ list(REMOVE_DUPLICATES includes)
 list(JOIN includes "\n" includes)
 list(JOIN DEVICES "\", \"" devices)
 file(WRITE ${OUTPUT} "#include \"docs/example_test.hpp\"
-${includes}
+${includes}${definitions}
 #undef assert
-#define assert(...) EXPECT_TRUE(__VA_ARGS__)
+#define assert(...) EXPECT_TRUE((__VA_ARGS__))
 using ingot_test::Manual;
 INSTANTIATE_TEST_SUITE_P(, Manual, testing::Values(\"${devices}\"), ingot_test::device_label);
 ${tests}")

@@ -55,6 +55,7 @@ if(NOT DEFINED CMAKE_CUDA_COMPILER)
 endif()
 enable_language(CUDA)
 add_executable(ingot_nvcc_tests nvcc_test.cu)
+ingot_add_examples(ingot_nvcc_tests nvcc nvcc_manual_test.cu gpu)
 target_link_libraries(ingot_nvcc_tests PRIVATE ingot_test_support GTest::gtest_main CUDA::cudart)
 # CMake knows CUDA_STANDARD 20 for nvcc only from 3.25.2.
 target_compile_options(ingot_nvcc_tests PRIVATE -std=c++20 -diag-suppress=3189)

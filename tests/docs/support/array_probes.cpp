@@ -52,6 +52,7 @@ probes array_probes() {
     DRAW("random::generator::choice", rng.choice(x, {4})),
     varying(PROBE("random::sobol::uniform", ig::random::sobol(2).uniform(4, type))),
     varying(PROBE("random::sobol::normal", ig::random::sobol(2).normal(4, type))),
+    varying(PROBE("random::sobol::brownian", ig::random::sobol(16).brownian(4, {1, 2}, m))),
     PROBE("save_npz", archived_and_loaded(x)), PROBE("load_npz", archived_and_loaded(x)),
   };
   // clang-format on

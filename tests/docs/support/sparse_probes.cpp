@@ -63,6 +63,7 @@ probes sparse_probes() {
     CALL(sparse::solve_triangular, from_dense(m), x), PART(sparse::ilu0, solve(x), from_dense(m)),
     PART(sparse::ic0, solve(x), from_dense(m)), PROBE("sparse::jacobi", jacobi(from_dense(m))(x)),
     PROBE("sparse::block_jacobi", block_jacobi(from_dense(m), 2)(x)),
+    PROBE("sparse::poisson_solver", ig::sparse::poisson_solver({8, 8}).solve(m).x),
     PROBE("sparse::amg", levels_in_own_precision(from_dense(m))(x)),
     PART(sparse::solve, x, from_dense(m), x), PART(sparse::factor, solve(x).x, from_dense(m)),
     PART(sparse::analyze, factor(from_dense(m)).solve(x).x, from_dense(m)),
