@@ -67,6 +67,54 @@ TEST_P(BlasLevel3, OrdersThatAreCutInHalves) {
   }
 }
 
+TEST_P(BlasLevel3, SolvesOfMiddlingOrder) {
+  unsigned turn = 0;
+  for (const ig::dtype type : blas_types) {
+    for (const int order : {33, 64, 100, 256, 300}) {
+      for (const int columns : {2, 37}) {
+        const auto bit = [bits = ++turn * 2654435761U](int i) { return (bits >> (20 + i) & 1) != 0; };
+        check_routine({.kind = routine::trsm,
+                       .type = type,
+                       .order = order,
+                       .other = columns,
+                       .batch = order < 256 && columns > 2 ? ig::dims{order < 64 ? 70 : 3} : ig::dims{},
+                       .left = bit(0),
+                       .lower = bit(1),
+                       .unit_diagonal = bit(2),
+                       .conjugate_a = bit(3),
+                       .of_a = bit(4) ? layout::transposed : layout::offset,
+                       .of_output = bit(5)   ? layout::transposed
+                                    : bit(6) ? layout::reversed
+                                             : layout::offset});
+      }
+    }
+  }
+}
+
+TEST_P(BlasLevel3, SolvesForManyColumns) {
+  for (const ig::dtype type : blas_types) {
+    for (const std::int64_t columns : {3001, 9001}) {
+      // The inverse of a triangle of ones takes differences.
+      const ig::array x =
+          ig::eval((ig::reshape(ig::arange(270 * columns), {270, columns}) % 11).astype(type));
+      const ig::array b = ig::cumulative_sum(x, {.axis = 0});
+      blas::trsm(1, ig::ones({270, 270}, type), b);
+      EXPECT_TRUE(ig::all(b == x).item<bool>()) << type << columns;
+    }
+  }
+}
+
+GPU_SUITE(GpuTrsm);
+
+TEST_P(GpuTrsm, DividesByADiagonalWhoseReciprocalIsOutOfRange) {
+  for (const float scale : {0x1p-140F, 0x1.8p127F}) {
+    const ig::array a = ig::eval(ig::eye(70, ig::float32) * scale);
+    const ig::array b = ig::eval(ig::full({70, 5}, scale, ig::float32));
+    blas::trsm(1, a, b);
+    EXPECT_TRUE(ig::all(b == 1).item<bool>()) << scale;
+  }
+}
+
 TEST_P(BlasLevel3, WorkThatIsSharedAmongThreads) {
   for (const routine kind : all_routines) {
     check_routine({.kind = kind, .type = ig::float64, .order = 70, .other = 900});
@@ -228,7 +276,7 @@ TEST_P(BlasLevel3, BadArgumentsChangeNothing) {
 
 GPU_SUITE(LargeBlasLevel3);
 
-/// These sizes are cut into products in single precision, and go to cuBLAS whole in double.
+/// These sizes are cut into products in single precision, and, but for trsm, go to cuBLAS whole in double.
 TEST_P(LargeBlasLevel3, SinglePrecisionAgreesWithDouble) {
   constexpr int order = 4200;
   ig::random::generator draws(5);
@@ -259,7 +307,8 @@ TEST(BlasRoutineSource, KernelsCompileWithNoGpu) {
     GTEST_SKIP() << "the fusion-cuda module is not built";
   for (const std::string& entry :
        {small_triangular_source(ig::float32, 32, true), small_triangular_source(ig::float64, 1, false),
-        small_triangular_source(ig::complex128, 16, true), entry_point_of<loop<write_triangle<c64>>>(),
+        small_triangular_source(ig::complex128, 16, true), medium_triangle_source(ig::float32, 256, 8),
+        medium_triangle_source(ig::complex128, 17, 2), entry_point_of<loop<write_triangle<c64>>>(),
         entry_point_of<loop<update_pairs<exchange<algorithm::word<16>>, 1>>>(),
         entry_point_of<loop<update_pairs<rotation<f32>, 1>>>()}) {
     const std::string code = load<fusion_backend>(module_id::fusion_cuda)

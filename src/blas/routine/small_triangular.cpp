@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "blas/coefficient.hpp"
+#include "blas/kernel/medium_triangle.hpp"
 #include "blas/routine/arguments.hpp"
 #include "blas/routine/call.hpp"
 #include "blas/routine/triangular.hpp"
@@ -80,7 +81,54 @@ void run_on_cpu(const small_triangular& work, int order, bool solve) {
   });
 }
 
+small_triangular kernel_arguments(step& call, const triangular_product& work) {
+  // An upper triangle is a lower one, counted from its far corner.
+  const array a = work.lower ? work.a : flip(work.a, {-2, -1});
+  const array b = work.lower ? work.b : flip(work.b, -2);
+  call.read<void>(b);
+  return {.a = call.read<void>(a),
+          .b = call.write<void>(b),
+          .a_row_stride = a.strides()[a.ndim() - 2],
+          .a_column_stride = a.strides().back(),
+          .b_row_stride = b.strides()[b.ndim() - 2],
+          .b_column_stride = b.strides().back(),
+          .columns = b.shape(-1),
+          .count = matrix_count(b),
+          .alpha = kernel_number(work.operation, work.alpha, b.dtype(), current_queue(b.device())),
+          .scales = !is_exactly(work.alpha, 1),
+          .unit_diagonal = work.unit_diagonal,
+          .conjugated = work.conjugated,
+          .items = pair_axes(a, b, 2)};
+}
+
 }  // namespace
+
+std::string medium_triangle_source(dtype type, int order, int columns_per_warp) {
+  const unsigned bands = std::bit_ceil(static_cast<unsigned>(std::max(order - 1, 32) / 32 + 1));
+  return entry_point("blas/kernel/medium_triangle.cuh",
+                     fmt::format("blas::medium_triangle_kernel<{}, {}, {}>", kernel::source_name(type), bands,
+                                 columns_per_warp),
+                     2);
+}
+
+void solve_medium_triangles(const triangular_product& work) {
+  using kernel::blas::medium_triangle;
+  const array& b = work.b;
+  const auto blocks_across = [&](int width) {
+    return divide_up(b.shape(-1), width * medium_triangle::warps);
+  };
+  // Narrow blocks end sooner, while there is a multiprocessor for each.
+  int width = 2;
+  const int widest = b.dtype() == complex128 ? 4 : 8;  // more would spill from the registers
+  while (width < widest && blocks_across(width) > 1 &&
+         matrix_count(b) * blocks_across(width) > multiprocessors(b.device()))
+    width *= 2;
+  step call("solve with medium triangles", b.device());
+  const medium_triangle all{static_cast<int>(b.shape(-2)), blocks_across(width),
+                            kernel_arguments(call, work)};
+  call.launch(medium_triangle_source(b.dtype(), all.order, width),
+              {all.work.count * all.blocks_across, 1, medium_triangle::threads}, &all);
+}
 
 std::string small_triangular_source(dtype type, int order, bool solve) {
   return entry_point(
@@ -89,27 +137,10 @@ std::string small_triangular_source(dtype type, int order, bool solve) {
 }
 
 void apply_small_triangles(const triangular_product& work) {
-  // An upper triangle is a lower one, counted from its far corner.
-  const array a = work.lower ? work.a : flip(work.a, {-2, -1});
-  const array b = work.lower ? work.b : flip(work.b, -2);
-  const dtype type = b.dtype();
-  const int order = static_cast<int>(b.shape(-2));
-  step call(work.solve ? "solve with small triangles" : "multiply by small triangles", b.device());
-  call.read<void>(b);
-  const small_triangular all{
-      .a = call.read<void>(a),
-      .b = call.write<void>(b),
-      .a_row_stride = a.strides()[a.ndim() - 2],
-      .a_column_stride = a.strides().back(),
-      .b_row_stride = b.strides()[b.ndim() - 2],
-      .b_column_stride = b.strides().back(),
-      .columns = b.shape(-1),
-      .count = matrix_count(b),
-      .alpha = kernel_number(work.operation, work.alpha, type, current_queue(b.device())),
-      .scales = !is_exactly(work.alpha, 1),
-      .unit_diagonal = work.unit_diagonal,
-      .conjugated = work.conjugated,
-      .items = pair_axes(a, b, 2)};
+  const dtype type = work.b.dtype();
+  const int order = static_cast<int>(work.b.shape(-2));
+  step call(work.solve ? "solve with small triangles" : "multiply by small triangles", work.b.device());
+  const small_triangular all = kernel_arguments(call, work);
   if (call.on_gpu()) return run_on_gpu(call, all, type, order, work.solve);
   call.on_cpu([&] {
     visit_blas_type(type, [&]<class T>() {

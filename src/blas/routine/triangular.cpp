@@ -1,7 +1,7 @@
 #include "blas/routine/triangular.hpp"
 
 #include "blas/coefficient.hpp"
-#include "blas/kernel/small_triangular.hpp"
+#include "blas/kernel/medium_triangle.hpp"
 #include "blas/product.hpp"
 #include "blas/routine/arguments.hpp"
 #include "blas/routine/library.hpp"
@@ -22,8 +22,8 @@ void apply(const triangular_product& work);
 
 /// Two triangles of half the order, and a product for the block between them. One half of b, the source,
 /// has a part in the other's result.
-void apply_in_halves(const triangular_product& work) {
-  const halves cut(work.b.shape(-2), small_order(work.b), work.lower);
+void apply_in_halves(const triangular_product& work, std::int64_t granule) {
+  const halves cut(work.b.shape(-2), granule, work.lower);
   const band source = cut.columns;
   const band target = cut.rows;
   const auto apply_half = [&](band half, const operand& alpha) {
@@ -88,11 +88,16 @@ void apply_by_library(triangular_product work) {
   if (scale_after) blas::scal(work.alpha, work.b);
 }
 
-/// cuBLAS solves for very many columns at a fraction of the speed of memory.
+/// Long rows of a low order go at the speed of memory through the kernel for small triangles.
 bool is_long_gpu_solve(const triangular_product& work) {
   const array& b = work.b;
-  return work.solve && b.device().is_gpu() &&
-         b.shape(-1) >= std::max<std::int64_t>(1 << 15, 16 * b.shape(-2));
+  return work.solve && b.device().is_gpu() && b.shape(-2) <= 64 && b.shape(-1) >= 1 << 15 &&
+         b.strides().back() == 1;
+}
+
+/// cuBLAS takes a launch for every few rows, which only its solve for one vector avoids.
+bool suits_medium_kernel(const triangular_product& work) {
+  return work.solve && work.b.device().is_gpu() && work.b.shape(-1) > 1 && !is_long_gpu_solve(work);
 }
 
 /// alpha is a number.
@@ -101,9 +106,13 @@ void apply(const triangular_product& work) {
   const std::int64_t order = b.shape(-2);
   const bool many = is_many_small(b, order);
   if (order <= small_order(b) && (many || b.device().is_gpu())) return apply_small_triangles(work);
+  if (suits_medium_kernel(work)) {
+    const std::int64_t leaf = kernel::blas::medium_triangle::max_order(itemsize(b.dtype()));
+    return order <= leaf ? solve_medium_triangles(work) : apply_in_halves(work, leaf);
+  }
   if (many || is_long_gpu_solve(work) || leaves_threads_idle(b) ||
       has_fast_product(b, order / 2, b.shape(-1), order / 2))
-    return apply_in_halves(work);
+    return apply_in_halves(work, small_order(b));
   apply_by_library(work);
 }
 

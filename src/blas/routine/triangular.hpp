@@ -23,7 +23,11 @@ struct triangular_product {
 /// One launch for the whole batch, in any layout. alpha is a number, and the order at most max_small_order().
 void apply_small_triangles(const triangular_product& work);
 
-/// The source of its GPU kernel.
+/// The same for a solve on a GPU, with an order up to medium_triangle::max_order().
+void solve_medium_triangles(const triangular_product& work);
+
+/// The sources of their GPU kernels.
 INGOT_API std::string small_triangular_source(dtype type, int order, bool solve);
+INGOT_API std::string medium_triangle_source(dtype type, int order, int columns_per_warp);
 
 }  // namespace ingot::detail

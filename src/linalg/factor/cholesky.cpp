@@ -2,7 +2,9 @@
 
 #include <cstring>
 
+#include "blas/hopper/gpu.hpp"
 #include "blas/routine/library.hpp"
+#include "core/gpu_runtime.hpp"
 #include "fusion/arguments.hpp"
 #include "ingot/blas.hpp"
 #include "ingot/creation.hpp"
@@ -23,10 +25,12 @@
 namespace ingot::detail::dense {
 namespace {
 
-/// The order of the diagonal blocks, and of the bands that are copied, in a large matrix on a GPU.
+/// The height of the bands in which a triangle is copied.
 constexpr std::int64_t block_order = 2048;
 /// From this order, Ingot's quicker single-precision product outweighs cuSOLVER's better overlap.
-constexpr std::int64_t min_blocked_order = 10240;
+constexpr std::int64_t min_blocked_order = 5120;
+/// Products leave so many free for the factorisation that runs beside them.
+constexpr int corner_multiprocessors = 8;
 
 void mark_failures(const array& a, const array& codes) {
   array pivots = diagonal(a);
@@ -100,29 +104,54 @@ void factor_small(const array& a, array l) {
   mark_failures(l, done.codes);
 }
 
-/// In place. Cuts the matrices into diagonal blocks of at most `leaf` rows, between launches that cover the
-/// whole batch.
-void factor_in_blocks(const array& l, std::int64_t leaf) {
+/// In place, with launches that cover the whole batch.
+void factor_in_halves(const array& l) {
   const std::int64_t n = l.shape(1);
-  if (n <= leaf) return (is_small(l) ? factor_small : factor_by_library)(l, l);
-  // Products do more of the work under a narrow block than under half the matrix.
-  const band top{0, std::min(halves(n, leaf, true).columns.count, block_order)};
-  const band bottom{top.count, n - top.count};
+  if (n <= kernel::small::max_order) return (is_small(l) ? factor_small : factor_by_library)(l, l);
+  const auto [bottom, top] = halves(n, kernel::small::max_order, true);
   const array corner = block_of(l, top, top);
   const array between = block_of(l, bottom, top);
-  factor_in_blocks(corner, leaf);
+  factor_in_halves(corner);
   blas::trsm(1, adjoint_of(corner), between, {.side = side::right, .triangle = triangle::upper});
   blas::herk(-1, between, 1, block_of(l, bottom, bottom));
-  factor_in_blocks(block_of(l, bottom, bottom), leaf);
+  factor_in_halves(block_of(l, bottom, bottom));
+}
+
+/// In place, one band of columns at a time, each updated by one long product. The corner of a band is a chain
+/// of short steps, so it has memory of its own and is factored on a second stream meanwhile.
+void factor_looking_left(const array& l) {
+  const std::int64_t n = l.shape(1);
+  const std::int64_t width = n < 10240 ? 2048 : 1024;
+  const device gpu = l.device();
+  const bool overlaps = gpu.is_gpu() && current_queue(gpu).recording == nullptr;
+  const stream side = overlaps ? urgent_stream(gpu) : current_stream(gpu);
+  for (std::int64_t first = 0; first < n; first += width) {
+    const band before{0, first};
+    const band own{first, std::min(width, n - first)};
+    const band below{first + own.count, n - first - own.count};
+    const auto done = [&] { return adjoint_of(block_of(l, own, before)); };
+    const array corner = matrix_transpose(matrix_transpose(block_of(l, own, own)).copy());
+    if (first > 0) blas::gemm(-1, block_of(l, own, before), done(), 1, corner);
+    {
+      const stream_scope scope(side);
+      factor_by_library(corner, corner);
+    }
+    if (first > 0) {
+      const spared_multiprocessors room(overlaps ? corner_multiprocessors : 0);
+      blas::gemm(-1, block_of(l, below, before), done(), 1, block_of(l, below, own));
+    }
+    block_of(l, own, own).assign(corner);
+    blas::trsm(1, adjoint_of(corner), block_of(l, below, own),
+               {.side = side::right, .triangle = triangle::upper});
+  }
 }
 
 void factor_into(const array& a, array l) {
   const std::int64_t n = l.shape(1);
   const bool many = l.device().is_gpu() && is_many_small(l, n);
-  if (!many && !(n >= min_blocked_order && has_fast_product(l, n, n, block_order)))
-    return factor_by_library(a, l);
+  if (!many && !(n >= min_blocked_order && has_fast_product(l, n, n, n))) return factor_by_library(a, l);
   l.assign(tril(a));
-  factor_in_blocks(l, many ? kernel::small::max_order : block_order);
+  many ? factor_in_halves(l) : factor_looking_left(l);
 }
 
 }  // namespace
