@@ -50,6 +50,8 @@ struct csr {
 /// Free for a matrix in CSR format. Another is converted once, and the result is kept.
 INGOT_API csr csr_of(const ingot::sparse::matrix& a);
 INGOT_API ingot::sparse::matrix matrix_of(csr a);
+/// a itself, or a copy if it is a view of wrapped memory.
+ingot::sparse::matrix unborrowed(const ingot::sparse::matrix& a);
 
 /// The transpose, made once and kept. Other values on the same pattern cost only a gather.
 INGOT_API csr transposed(const csr& a);

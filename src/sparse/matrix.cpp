@@ -48,6 +48,8 @@ matrix matrix_of(csr a) {
   return access::make({std::move(form), std::move(a.values), std::move(a.derived)});
 }
 
+matrix unborrowed(const matrix& a) { return is_borrowed(a.values()) ? a.with_values(a.values()) : a; }
+
 matrix matrix_of_columns(csr a) {
   structure form{format::csc, a.cols(), a.rows(), a.entries(), std::move(a.places)};
   return access::make({std::move(form), std::move(a.values), std::move(a.derived)});
@@ -74,7 +76,7 @@ format matrix::format() const { return access::of(*this).form.kind; }
 array matrix::values() const { return read_only(access::of(*this).values); }
 
 matrix matrix::to(ingot::device where) const {
-  if (where == device()) return astype(dtype());
+  if (where == device()) return unborrowed(*this);
   structure form = access::of(*this).form;
   if (const auto old = form.places) {
     form.places = make_pattern(old->rows, old->cols, old->offsets.to(where), old->columns.to(where));
@@ -87,7 +89,7 @@ matrix matrix::to(ingot::device where) const {
 
 matrix matrix::astype(ingot::dtype type) const {
   require_value_type("astype", type);
-  return type == dtype() && !is_borrowed(values()) ? *this : with_values(values().astype(type));
+  return type == dtype() ? unborrowed(*this) : with_values(values().astype(type));
 }
 
 matrix matrix::with_values(const array& values) const {

@@ -84,8 +84,8 @@ matrix drop_zeros(const matrix& a, double tolerance) {
   if (!(tolerance >= 0)) fail<value_error>("drop_zeros", "the tolerance is {}, not 0 or more", tolerance);
   refuse_recording("drop_zeros");
   const csr x = csr_of(a);
-  return matrix_of(
-      filtered(x, tolerance == 0 ? x.values != 0 : !(abs(x.values).astype(float64) <= tolerance)));
+  const array kept = tolerance == 0 ? x.values != 0 : !(abs(x.values).astype(float64) <= tolerance);
+  return unborrowed(matrix_of(filtered(x, kept)));
 }
 
 matrix permute(const matrix& a, const line_vectors& orders) {
@@ -99,7 +99,7 @@ matrix permute(const matrix& a, const line_vectors& orders) {
     const array inverse = checked_inverse("columns", *orders.columns, a.cols(), a.device());
     x = tidied("permute", x.cols(), x.offsets(), gathered(inverse, x.columns()), x.values);
   }
-  return matrix_of(x);
+  return unborrowed(matrix_of(x));
 }
 
 }  // namespace ingot::sparse

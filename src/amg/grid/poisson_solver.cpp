@@ -85,9 +85,9 @@ krylov_solution poisson_solver::solve(const array& b, const krylov_options& opti
     return static_cast<const grid_levels&>(task.equations.a).solve(task, side, guess);
   };
   try {
-    krylov_solution found =
-        iterative::solve({.name = operation, .start = nullptr, .is_stationary = true, .own_loop = own_loop},
-                         *this, flattened("b", b, levels.shape), flat);
+    krylov_solution found = iterative::solve(
+        {.name = operation, .start = nullptr, .is_stationary = true, .own_loop = own_loop}, *this,
+        flattened("b", b.dtype() < float16 ? b.astype(float64) : b, levels.shape), flat);
     found.x = reshape(std::move(found.x), levels.shape);
     return found;
   } catch (const krylov_error& failure) {
