@@ -47,6 +47,12 @@ TEST_P(Distances, NearPointsKeepTheirDigitsAndFuse) {
       la::cdist(ig::asarray({{0, 200}}).astype(ig::uint8), ig::asarray({{3, 204}}).astype(ig::uint8)), {5}));
 }
 
+TEST_P(Distances, ManyPointsOnALine) {
+  const ig::array along = ig::arange(100.0);
+  const ig::array points = ig::stack({2 * along, 3 * along, 6 * along}, 1);
+  EXPECT_TRUE(ig::allclose(la::cdist(points, points), 7 * ig::abs(ig::expand_dims(along, 1) - along)));
+}
+
 TEST_P(Distances, NoSquareLeavesTheRange) {
   for (const std::int64_t d : {4, 16}) {
     for (const double gap : {1e25, 1e-25}) {
