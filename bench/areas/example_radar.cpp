@@ -34,7 +34,7 @@ figure time_radar(const ig::dims& shape) {
     expect_near(static_cast<double>(found.size()), target_count, 0.1);
   };
   return measure(
-      {.call = [&] { return found = receiver.detect(receiver.power(received)), nothing; }, .check = check});
+      {.call = [&] { return found = receiver.detect(receiver.focus(received)), nothing; }, .check = check});
 }
 
 const cases radar_cases{

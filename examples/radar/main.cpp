@@ -22,11 +22,11 @@ bool find_targets(const example::paths& paths) {
                                             {302, 0.35, 0.8, 0.003},     {515.7, -0.06, -0.83, 0.01},
                                             {700.2, 0.203, 0.37, 0.002}, {860, -0.43, -0.2, 0.006}};
   const radar::receiver receiver(shape);
-  const ig::array power = receiver.power(radar::simulate(shape, targets));
+  const ig::array echoes = receiver.focus(radar::simulate(shape, targets));
   std::vector<radar::echo> missed = targets;
   int false_alarms = 0;
   std::puts("range (km)  speed (m/s)  angle (degrees)  above background (dB)");
-  for (const radar::echo& found : receiver.detect(power)) {
+  for (const radar::echo& found : receiver.detect(echoes)) {
     const bool is_target =
         std::erase_if(missed, [&](auto target) { return agree(found, target, shape); }) > 0;
     false_alarms += is_target ? 0 : 1;
@@ -39,7 +39,7 @@ bool find_targets(const example::paths& paths) {
   if (!paths.empty()) {
     // The last ranges have wrapped round, and a target one sample wide would be hard to see.
     const ig::array map =
-        ig::fft::fftshift(ig::max(power, {.axis = 0}), 0)(ig::slice(), ig::slice(-radar::pulse_length));
+        ig::fft::fftshift(receiver.power(echoes), 0)(ig::slice(), ig::slice(-radar::pulse_length));
     const ig::array wider = ig::nn::max_pool(map(ig::newaxis, ig::newaxis), {1, 5}, {.stride = 1})(0, 0);
     const ig::array decibels = 10 * ig::log10(ig::image::resize(wider, {384, 896}) / ig::median(map));
     example::write_picture(paths[0], example::colours(decibels, 0, 18));

@@ -52,6 +52,7 @@ class receiver {
  public:
   explicit receiver(const ig::dims& shape)
       : beams_(2 * shape[0]),
+        steering_(ig::fft::fft(ig::eye(shape[0], ig::complex64), {.n = beams_, .axis = 0})),
         doppler_window_(ig::eval(ig::signal::hann(shape[1], {.periodic = true, .dtype = ig::float32}))),
         training_cells_(ig::eval((ig::abs(ig::arange(-20, 21)) > 4).astype(ig::float32))),
         training_counts_(training_sums(ig::ones({shape[2]}, ig::float32))) {
@@ -59,26 +60,30 @@ class receiver {
     matched_filter_ = ig::eval(ig::conj(ig::fft::fft(tapered, {.n = shape[2]})).astype(ig::complex64));
   }
 
-  /// Power by beam, Doppler bin and range. For antennas in a line, a transform across them forms the beams.
-  /// Compression is circular, so the last pulse_length ranges are mixed with the first.
-  ig::array power(const ig::array& received) const {
+  /// Echoes by antenna, Doppler bin and range. Compression is circular, so the last pulse_length ranges are
+  /// mixed with the first.
+  ig::array focus(const ig::array& received) const {
     const ig::array compressed = ig::signal::spectral_filter(received, matched_filter_);
-    ig::fft::fft(compressed, {.axis = 1, .out = compressed, .window = doppler_window_});
-    return ig::fft::power_spectrum(compressed, {.n = beams_, .axis = 0});
+    return ig::fft::fft(compressed, {.axis = 1, .out = compressed, .window = doppler_window_});
   }
 
-  /// Cell-averaging CFAR on the best beam: the peaks that stand well above their neighbours in range.
-  std::vector<echo> detect(const ig::array& power) const {
+  /// The power in each cell's best beam. For antennas in a line, a transform across them forms the beams.
+  ig::array power(const ig::array& echoes) const {
+    return ig::fft::peak_power(echoes, {.n = beams_, .axis = 0});
+  }
+
+  /// Cell-averaging CFAR: the peaks that stand well above their neighbours in range.
+  std::vector<echo> detect(const ig::array& echoes) const {
     constexpr double threshold = 8;
-    const ig::array map = ig::max(power, {.axis = 0});
+    const ig::array map = ig::eval(power(echoes));
     const ig::array ratio = map * training_counts_ / training_sums(map);
     const ig::array nearby = ig::nn::max_pool(map(ig::newaxis, ig::newaxis), 3, {.stride = 1, .padding = 1});
     const ig::array is_detection = ig::eval(ratio > threshold && map == nearby(0, 0), ratio);
 
     const ig::array cells = ig::flatnonzero(is_detection);
     const ig::take_options unchecked{.axis = -1, .mode = ig::index_mode::clip};
-    const ig::array beams =
-        ig::argmax(ig::take(ig::reshape(power, {beams_, -1}), cells, unchecked), {.axis = 0});
+    const ig::array chosen = ig::take(ig::reshape(echoes, {echoes.shape(0), -1}), cells, unchecked);
+    const ig::array beams = ig::argmax(ig::abs(ig::matmul(steering_, chosen)), {.axis = 0});
     const ig::array strengths = ig::take(ig::reshape(ratio, {-1}), cells, unchecked);
     const std::vector<double> rows = ig::stack({cells, beams, strengths}, 1).to_vector<double>();
 
@@ -101,6 +106,7 @@ class receiver {
   }
 
   std::int64_t beams_;
+  ig::array steering_;
   ig::array doppler_window_;
   ig::array training_cells_;
   ig::array training_counts_;

@@ -43,6 +43,8 @@ INGOT_API array irfft(const array& x, const options& how = {});
 
 /// The squared magnitudes of fft(x), or of rfft(x) if x is real, without storing the bins.
 INGOT_API array power_spectrum(const array& x, const options& how = {});
+/// The greatest of those along the axis, which the result lacks.
+INGOT_API array peak_power(const array& x, const options& how = {});
 
 INGOT_API array fft2(const array& x, const nd_options& how = {});
 INGOT_API array ifft2(const array& x, const nd_options& how = {});

@@ -10,11 +10,17 @@ array along_many(std::string_view operation, transform kind, const array& x, con
   return detail::fourier::transform(operation, kind, x, how, usual_axes, extras);
 }
 
+nd_options for_one_axis(std::string_view operation, const options& how) {
+  const dims lengths = how.n ? dims{detail::fourier::checked_length(operation, *how.n)} : dims{};
+  return {lengths, how.axis, how.norm, how.out};
+}
+
 array along_one(std::string_view operation, transform kind, const array& x, const options& how,
                 bool powers = false) {
-  const dims lengths = how.n ? dims{detail::fourier::checked_length(operation, *how.n)} : dims{};
-  return along_many(operation, kind, x, {lengths, how.axis, how.norm, how.out}, 1, {how.window, powers});
+  return along_many(operation, kind, x, for_one_axis(operation, how), 1, {how.window, powers});
 }
+
+transform forward_of(const array& x) { return is_complex(x.dtype()) ? transform::fft : transform::rfft; }
 
 }  // namespace
 
@@ -26,7 +32,13 @@ array dct(const array& x, const options& how) { return along_one("dct", transfor
 array idct(const array& x, const options& how) { return along_one("idct", transform::idct, x, how); }
 
 array power_spectrum(const array& x, const options& how) {
-  return along_one("power_spectrum", is_complex(x.dtype()) ? transform::fft : transform::rfft, x, how, true);
+  return along_one("power_spectrum", forward_of(x), x, how, true);
+}
+
+array peak_power(const array& x, const options& how) {
+  constexpr const char* operation = "peak_power";
+  detail::fourier::check_rank(operation, x);
+  return detail::fourier::peak_power(operation, forward_of(x), x, for_one_axis(operation, how), how.window);
 }
 
 array fft2(const array& x, const nd_options& how) { return along_many("fft2", transform::fft, x, how, 2); }

@@ -61,6 +61,8 @@ struct line_job {
 void run(const line_job& work);
 /// The same, but it returns the scale, unapplied, where that would take a pass of its own; otherwise 1.
 double run_unscaled(const line_job& work);
+/// Runs a GPU's job in one kernel of Ingot's own, or does nothing and returns false.
+bool try_in_blocks(const line_job& work);
 
 /// A job's batch axes, sorted and joined, with no addresses yet. Empty if more than max_axes remain.
 INGOT_API std::optional<kernel::fourier::lines> arrange(const line_job& work);

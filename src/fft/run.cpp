@@ -98,13 +98,19 @@ std::optional<std::int64_t> columns_on_gpu(const line_job& work, std::int64_t co
   });
 }
 
+bool either_side_runs_across(const lines& arranged) {
+  return runs_across(arranged, arranged.in) || runs_across(arranged, arranged.out);
+}
+
+std::optional<schedule> block_schedule(const line_job& work, const lines& arranged, std::int64_t length) {
+  if (!deserves_a_kernel(arranged.count, work.length)) return std::nullopt;
+  return schedule_for(length, work.precision(), either_side_runs_across(arranged),
+                      shared_bytes_of(work.where()));
+}
+
 double run_on_gpu(const line_job& work, lines& arranged) {
-  const bool across = runs_across(arranged, arranged.in) || runs_across(arranged, arranged.out);
-  const auto in_blocks = [&](std::int64_t length) {
-    return deserves_a_kernel(arranged.count, work.length)
-               ? schedule_for(length, work.precision(), across, shared_bytes_of(work.where()))
-               : std::nullopt;
-  };
+  const bool across = either_side_runs_across(arranged);
+  const auto in_blocks = [&](std::int64_t length) { return block_schedule(work, arranged, length); };
   // cuFFT is at the memory's limit along contiguous lines, and well short of it across many or at large
   // primes.
   const bool library_is_best = work.scale == 1 && !(across && arranged.count * work.length >= 1 << 18) &&
@@ -134,6 +140,13 @@ double run_unscaled(const line_job& work) {
     return 1;
   }
   return work.where().is_gpu() ? run_on_gpu(work, *arranged) : run_on_cpu(work, *arranged);
+}
+
+bool try_in_blocks(const line_job& work) {
+  std::optional<lines> arranged = arrange(work);
+  const auto plan = arranged ? block_schedule(work, *arranged, work.length) : std::nullopt;
+  if (arranged && plan) run_in_blocks(work, *arranged, *plan);
+  return plan.has_value();
 }
 
 void run(const line_job& work) {

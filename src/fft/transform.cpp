@@ -12,7 +12,9 @@
 #include "fusion/arguments.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
 #include "ingot/math.hpp"
+#include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 
 namespace ingot::detail::fourier {
@@ -199,6 +201,31 @@ array transform(std::string_view operation, fft::transform kind, const array& x,
   const array input = safe_input(result, in_precision(cropped(x, passes), precision));
   const double scale = run_passes(passes, input, result, how.norm, scale_of(kind, how.norm, passes), extras);
   return finished(std::move(result), scale, how.out.has_value());
+}
+
+array peak_power(std::string_view operation, fft::transform kind, const array& x, const fft::nd_options& how,
+                 const std::optional<array>& window) {
+  const std::vector<pass> passes = passes_of(operation, kind, x, how, 1);
+  const int axis = passes[0].axis;
+  if (passes[0].length == 0) fail<shape_error>(operation, "axis {} of shape {} has no bins", axis, x.shape());
+  const auto delivered = [&](const array& peaks) {
+    return how.out ? result_for(operation, how.out, peaks.shape(), peaks.dtype(), x.device()).assign(peaks)
+                   : peaks;
+  };
+  if (x.device().is_gpu() && x.size() > 0) {
+    if (window) check_window(operation, *window, x, axis);
+    const dtype precision = precision_for(x.dtype());
+    dims shape = x.shape();
+    shape[axis] = 1;
+    const array peaks = eval(zeros(shape, precision, x.device()));
+    line_job work = job_of(passes[0], in_precision(cropped(x, passes), precision), peaks, how.norm);
+    add_extras(work, {window});
+    work.out.how = form::peak;
+    work.scale = scale_of(kind, how.norm, passes);
+    if (try_in_blocks(work)) return delivered(squeeze(peaks, axis));
+  }
+  return delivered(
+      max(transform(operation, kind, x, {how.s, how.axes, how.norm}, 1, {window, true}), {.axis = axis}));
 }
 
 }  // namespace ingot::detail::fourier

@@ -18,4 +18,8 @@ struct line_extras {
 array transform(std::string_view operation, fft::transform kind, const array& x, const fft::nd_options& how,
                 int usual_axes = 0, const line_extras& extras = {});
 
+/// The greatest of the powers that transform() would give, along the one axis of `how`.
+array peak_power(std::string_view operation, fft::transform kind, const array& x, const fft::nd_options& how,
+                 const std::optional<array>& window);
+
 }  // namespace ingot::detail::fourier

@@ -58,6 +58,11 @@ TEST(FftKernels, Compile) {
     sources.push_back(staging_kernel(across ? work.in : work.out, across));
     across = !across;
   }
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const line_job peaks{
+        task::real_forward, 60, {real.astype(type)}, {ig::empty({4, 1}, type, ig::cpu), form::peak}};
+    sources.push_back(block_kernel(peaks, *arrange(peaks), *schedule_for(60, type, false, shared_bytes)));
+  }
   for (const std::string& source : sources)
     EXPECT_EQ(backend->compile({"#include \"parallel/kernel/loop.hpp\"", source}, 90).substr(1, 3), "ELF")
         << source;

@@ -70,6 +70,37 @@ TEST_P(FftWindow, PowerSpectra) {
   }
 }
 
+TEST_P(FftWindow, PeakPowers) {
+  for (const line_case& each : line_cases) {
+    const host_array window = sample(ig::float32, {each.shape[each.axis]}, 1);
+    for (const ig::dtype type : {ig::float32, ig::complex128}) {
+      SCOPED_TRACE(testing::Message() << type << each.shape);
+      const host_array x = sample(type, each.shape);
+      const host_array powers = powers_of(
+          expected(ig::is_complex(type) ? transform::fft : transform::rfft, windowed(x, window, each.axis),
+                   {.s = {each.n}, .axes = each.axis, .norm = fft::norm::ortho}));
+      const array wanted = ig::max(upload(powers), {.axis = each.axis});
+      const array found = fft::peak_power(
+          upload(x), {.n = each.n, .axis = each.axis, .norm = fft::norm::ortho, .window = upload(window)});
+      ASSERT_EQ(found.shape(), wanted.shape());
+      EXPECT_EQ(found.dtype(), ig::real_type(type));
+      EXPECT_LT(ig::max(ig::abs(found / wanted - 1)).item<double>(), type == ig::float32 ? 1e-5 : 1e-13);
+    }
+  }
+}
+
+TEST_P(FftWindow, APeakKeepsANanAndMayGoIntoItsInput) {
+  const array x = ig::eval(ig::ones({300, 64}, ig::float32));
+  x(7, 9) = std::numeric_limits<float>::quiet_NaN();
+  const array peaks = x(ig::slice(), 0);
+  fft::peak_power(x, {.out = peaks});
+  EXPECT_TRUE(ig::isnan(peaks(7)).item<bool>());
+  EXPECT_EQ(ig::count_nonzero(peaks == 64 * 64).item<int>(), 299);
+  EXPECT_EQ(fft::peak_power(ig::zeros({0, 4})).shape(), ig::dims{0});
+  EXPECT_FAILS(shape, "no bins", fft::peak_power(ig::zeros({4, 0})));
+  EXPECT_FAILS(shape, "but out has", fft::peak_power(x, {.out = x}));
+}
+
 TEST_P(FftWindow, AWindowedPowerSpectrumIsOnePass) {
   const array x = upload(sample(ig::float32, {64, 512}));
   const fft::options how{.window = upload(sample(ig::float32, {512}))};

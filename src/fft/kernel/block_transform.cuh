@@ -2,6 +2,7 @@
 
 #include "fft/kernel/butterfly.hpp"
 #include "fft/kernel/schedule.hpp"
+#include "parallel/kernel/atomic.hpp"
 
 // Whole transforms and filters in one pass over memory. An inverse is a forward transform between two
 // conjugations.
@@ -137,8 +138,19 @@ struct block_transform : block_arguments {
     if (index >= work.count) return;
     const Out out(work.out, where);
     const auto scale = static_cast<T>(work.scale);
-    line.template each_value<is_filter(What), Stages::last>(
-        [&](int i, const value& x) { output(out, i, times(x, scale)); });
+    if constexpr (Out::how == form::peak) {
+      // As unsigned integers, squares keep their order, and a NaN is above them all.
+      using word = choose<sizeof(T) == 4, u32, u64>;
+      word peak = 0;
+      line.template each_value<false, Stages::last>([&](int, const value& x) {
+        const value bin = times(x, scale);
+        peak = greater(peak, bit_cast<word>(bin.re * bin.re + bin.im * bin.im));
+      });
+      atomic_max(reinterpret_cast<word*>(out.first()), peak);
+    } else {
+      line.template each_value<is_filter(What), Stages::last>(
+          [&](int i, const value& x) { output(out, i, times(x, scale)); });
+    }
   }
 
  private:

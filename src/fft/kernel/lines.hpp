@@ -35,6 +35,9 @@ enum class form : u8 {
   cosines,
   /// A whole spectrum of a real signal, of which the lower half is stored.
   folded,
+  /// One value for each line, which starts at zero and rises to the greatest squared magnitude. Only a GPU's
+  /// blocks write it.
+  peak,
 };
 
 constexpr bool gives_real_values(form how) { return how == form::real || how == form::evens_first; }
@@ -186,6 +189,7 @@ class cursor {
  public:
   using value = choose<gives_real_values(How), T, complex<T>>;
   using stored = choose<is_stored_real(How), T, complex<T>>;
+  static constexpr form how = How;
   /// Whether value i is simply element i.
   static constexpr bool is_in_order = How < form::evens_first;
 
@@ -206,6 +210,8 @@ class cursor {
     if constexpr (How == form::pairs) return {lesser(present_.first, second_.end), second_.end};
     return present_;
   }
+
+  INGOT_FN stored* first() const { return values_; }
 
   /// A line so many elements further on, whose interior the caller has checked.
   INGOT_FN cursor moved(i64 elements) const {

@@ -22,7 +22,7 @@ probes signal_probes() {
     CALL(signal::spectral_filter, x, y), CALL(signal::convolve, x, y), CALL(signal::correlate, x, y),
     CALL(signal::convolve2d, m, m), CALL(signal::correlate2d, m, m), CALL(signal::hann, 8, {.dtype = type}),
     CALL(signal::hamming, 8, {.dtype = type}), CALL(signal::blackman, 8, {.dtype = type}),
-    CALL(fft::power_spectrum, x),
+    CALL(fft::power_spectrum, x), CALL(fft::peak_power, x),
     CALL(signal::kaiser, 8, 2, {.dtype = type}), CALL(signal::stft, x, ig::ones({4})),
     CALL(signal::istft, m(ig::slice(), ig::slice(5)), ig::ones({8})), CALL(nn::conv1d, maps(0), maps(0)),
     CALL(nn::conv2d, maps, maps), CALL(nn::conv3d, maps(ig::newaxis), maps(ig::newaxis)),
