@@ -38,6 +38,15 @@ ig::array expected_paths(sobol points, std::int64_t count, const std::vector<dou
 
 DEVICE_SUITE(Brownian);
 
+TEST_P(Brownian, SinglePrecisionDrawsAreAccurateFromTheCentreToTheTails) {
+  constexpr std::int64_t count = 1 << 18;
+  const sobol points(4, {.scramble = true});
+  const ig::array expected = ig::transpose(sobol(points).normal(count));
+  const ig::array found = sobol(points).brownian(count, {1}, ig::eye(4, ig::float32))(0);
+  EXPECT_GT(largest(expected), 4.4);
+  EXPECT_LT(largest((found - expected) / (0.3 + ig::abs(expected))), 6e-7);
+}
+
 TEST_P(Brownian, IsTheFactoredCovarianceTimesTheNormalPoints) {
   ig::random::generator rng(3);
   struct trial {
