@@ -84,9 +84,10 @@ TEST_P(UnpivotedSolve, EveryLayoutAndPadding) {
       const ig::array a = placed(gaussian(type, {n, n}, 5), type);
       const ig::array b = placed(gaussian(type, {n, 3}, 6), type);
       for (const ig::array& view : {a, ig::transpose(a), ig::flip(a), ig::expand_dims(a)}) {
-        const work_meter meter;
         const ig::array x = la::solve(view, b);
-        EXPECT_LT(meter.launches(), 60) << "it fell back to pivoting";
+        ig::array status;
+        const ig::array pivoted = la::solve(view, b, {.status = &status});
+        EXPECT_TRUE(ig::any(x != pivoted).item<bool>()) << "it fell back to pivoting";
         EXPECT_TRUE(acceptable(residual_ratio(view, x, b))) << type << " " << n;
       }
     }

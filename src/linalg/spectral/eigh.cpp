@@ -8,6 +8,7 @@
 #include "ingot/linalg/factor.hpp"
 #include "ingot/linalg/spectral.hpp"
 #include "ingot/manipulation.hpp"
+#include "ingot/scan.hpp"
 #include "ingot/views.hpp"
 #include "linalg/arguments.hpp"
 #include "linalg/backend.hpp"
@@ -32,7 +33,9 @@ eigen_parts by_library(std::string_view operation, const array& a, bool upper, b
   if (many) return tamed.restored(eigh_of_many(operation, tamed.matrices(), with_vectors));
   const array codes = empty({a.shape(0)}, int32, a.device());
   library_on(a.device()).spectra().hermitian(operation, tamed.matrices(), with_vectors, values, codes);
-  return tamed.restored(eigen_parts{values, matrix_transpose(tamed.matrices()), codes});
+  // Within a cluster, cuSOLVER's values can be out of order by a rounding error.
+  const array rising = a.device().is_gpu() ? cumulative_max(values, {.axis = -1}) : values;
+  return tamed.restored(eigen_parts{rising, matrix_transpose(tamed.matrices()), codes});
 }
 
 linalg::eig_result standard_problem(std::string_view operation, const array& a,
