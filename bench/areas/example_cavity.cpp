@@ -67,7 +67,6 @@ figure time_algebraic(int rank) {
 const cases cavities{
     {"E2", [] { return time_cavity(2048); }},
     {"E2.small", [] { return time_cavity(512); }},
-    {"E2.large", [] { return time_cavity(3072); }},
     {"poisson.square", [] { return time_geometric(2); }},
     {"poisson.square.amg", [] { return time_algebraic(2); }},
     {"poisson.cube", [] { return time_geometric(3); }},

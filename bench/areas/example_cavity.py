@@ -170,5 +170,4 @@ def cavity(lib: Library, cells: int) -> Line:
 CASES: dict[str, Case] = {
     "E2": lambda lib: cavity(lib, 2048),
     "E2.small": lambda lib: cavity(lib, 512),
-    "E2.large": lambda lib: cavity(lib, 3072),
 }

@@ -19,7 +19,6 @@ EXTRAS: list[Target] = [
     program("E1.small", "Radar: 8 x 128 x 2048", "PyTorch", "torch.compile", "CuPy"),
     program("E1.odd", "Radar: 24 x 300 x 6000", "PyTorch", "torch.compile", "CuPy"),
     program("E2.small", "Cavity flow, 200 steps on 512^2 cells", "torch.compile"),
-    program("E2.large", "Cavity flow, 200 steps on 3072^2 cells", "torch.compile"),
     program("E3.small", "Risk from 2^17 paths of 8 assets over 63 days", "torch.compile"),
     program("E3.wide", "Risk from 3,000,000 paths of 20 assets over 10 days", "torch.compile"),
     program("E4.small", "Gaussian process: 3000 points in 3-D, 1000 predictions", "PyTorch", "torch.compile"),
