@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include "ingot/export.hpp"
 
@@ -87,10 +88,11 @@ class [[nodiscard]] result {
   explicit operator bool() const { return value_.has_value(); }
 
   /// The value. Throws the held error if there is none.
-  stored& value() {
+  const stored& value() const {
     if (!value_) detail::rethrow(*error_);
     return *value_;
   }
+  stored& value() { return const_cast<stored&>(std::as_const(*this).value()); }
 
   /// The error. Call it only when the result is false.
   const ingot::error& error() const { return error_.value(); }

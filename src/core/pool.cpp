@@ -1,5 +1,4 @@
 #include "core/pool.hpp"
-#include "core/caches.hpp"
 
 #include <sys/mman.h>
 
@@ -16,6 +15,8 @@
 #include <mutex>
 #include <utility>
 
+#include "core/allocation_veto.hpp"
+#include "core/caches.hpp"
 #include "core/environment.hpp"
 #include "core/fail.hpp"
 #include "core/gpu_runtime.hpp"
@@ -84,7 +85,16 @@ bool clear_cached_arrays() {
   return array_caches[0] != nullptr;
 }
 
+std::atomic<allocation_veto> current_veto;
+
+[[noreturn]] void fail_for_memory(std::string_view operation, memory_pool& pool, std::size_t bytes) {
+  fail<memory_error>(operation, "out of memory on {}: {} bytes wanted, with {} in use", pool.where(), bytes,
+                     pool.statistics().bytes_in_use);
+}
+
 }  // namespace
+
+void set_allocation_veto(allocation_veto veto) { current_veto = veto; }
 
 void on_out_of_memory(void (*clear)()) {
   for (auto& cache : array_caches) {
@@ -103,6 +113,8 @@ memory_pool::memory_pool(source kind, device where)
 
 block* memory_pool::allocate(std::string_view operation, std::size_t bytes, queue& work) {
   if (recorder* recording = recorder::active()) return recording->allocate(operation, *this, bytes, work);
+  if (const allocation_veto veto = current_veto; veto != nullptr && veto())
+    fail_for_memory(operation, *this, bytes);
   // With no cache, sizes are exact, so that sanitizers see every stray access.
   const std::size_t wanted = bytes;
   if (cache_limit_ > 0) bytes = size_class(bytes);
@@ -119,10 +131,7 @@ block* memory_pool::allocate(std::string_view operation, std::size_t bytes, queu
     memory = ask_system(bytes, work);
   }
   if (memory == nullptr && clear_cached_arrays() && make_room_on(where_)) memory = ask_system(bytes, work);
-  if (memory == nullptr) {
-    fail<memory_error>(operation, "out of memory on {}: {} bytes wanted, with {} in use", where_, bytes,
-                       statistics().bytes_in_use);
-  }
+  if (memory == nullptr) fail_for_memory(operation, *this, bytes);
   fresh->data = static_cast<std::byte*>(memory);
   fresh->bytes = bytes;
   fresh->pool = this;

@@ -38,6 +38,18 @@ probes dense_probes();
 probes sparse_probes();
 probes signal_probes();
 
+using probes_by_area = std::vector<std::pair<std::string, probes>>;
+probes_by_area areas();
+
+operands operands_of(ig::dtype type);
+
+/// To half the digits: the areas' own tests measure accuracy.
+testing::AssertionResult roughly_matches(const host_array& actual, const host_array& expected);
+
+using probe_check = void (*)(const probes& functions, ig::device where);
+/// Makes the tests SUITE.AREA1/cpu, SUITE.AREA1/gpu and so on, each of which checks a few probes.
+bool register_cases(const char* suite, const probes_by_area& areas, probe_check check);
+
 inline ig::array as_array(const ig::array& result) { return result; }
 inline ig::array as_array(const std::vector<ig::array>& results) { return results.front(); }
 inline ig::array as_array(const std::pair<ig::array, ig::array>& results) { return results.first; }

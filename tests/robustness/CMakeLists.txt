@@ -1,0 +1,1 @@
+target_sources(ingot_tests PRIVATE allocation_failure_test.cpp endurance_test.cpp larger_probes.cpp)
