@@ -7,7 +7,9 @@ function(ingot_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module "" COMPONENT "SOURCES;LIBRARIES")
   add_library(ingot-${name} MODULE ${module_SOURCES})
   target_link_libraries(ingot-${name} PRIVATE ingot ingot_settings ingot_build_id ${module_LIBRARIES})
-  target_link_options(ingot-${name} PRIVATE LINKER:--no-undefined)
+  if(NOT INGOT_SANITIZE) # Clang leaves a sanitizer's runtime to the program
+    target_link_options(ingot-${name} PRIVATE LINKER:--no-undefined)
+  endif()
   ingot_limit_exports(ingot-${name} ${PROJECT_SOURCE_DIR}/cmake/module.map)
   set_target_properties(ingot-${name} PROPERTIES
     INGOT_IS_MODULE ON
