@@ -37,15 +37,15 @@ class cpu_lu final : public factors {
   cpu_lu(const storage& a, bool is_spare) : factors(layout_of(a)), lu_(joined(a), {.overwrite = is_spare}) {}
 
   void solve(std::string_view operation, const storage& b, transposition how) const override {
+    const array side = joined(b);
+    const bool transposed = how == transposition::plain;
+    const bool adjoint = how == transposition::conjugate;
     array status;
-    const array x =
-        lu_.solve(joined(b), {how == transposition::plain, how == transposition::conjugate, &status});
+    const array x = lu_.solve(side, {transposed, adjoint, &status});
     const auto code = status.item<std::int64_t>();
     if (code > 0) fail_singular(operation, code, b.rows.length);
-    if (code < 0)
-      fail<convergence_error>(operation,
-                              "no accurate result was found; do not let the matrix be overwritten");
-    spread(b, x);
+    // With no status, the robust method takes over.
+    spread(b, code == 0 ? x : lu_.solve(side, {transposed, adjoint}));
   }
 
  private:

@@ -42,17 +42,26 @@ void check_right_side(std::string_view operation, std::int64_t order, const regi
 
 const char* account_of(const factor_options& options) { return options.overwrite ? "overwrite" : ""; }
 
+void require_finite(std::string_view operation, const region& x, bool reads_lower,
+                    std::string_view otherwise) {
+  for_each_place(operation, *x.whole.grid, [&](std::size_t place) {
+    // A sum is the quickest look at every value.
+    if (isfinite(sum(values_of(x, place))).item<bool>()) return;
+    const local_blocks own = blocks_of(x, place);
+    if (any(!isfinite(own.values) && (is_lower(own) || !reads_lower)).item<bool>())
+      fail<value_error>(operation, "{}", otherwise);
+  });
+}
+
+std::string out_of_range(dtype type) {
+  return fmt::format("the elimination left the range of {}; scale the system", type);
+}
+
 /// A square matrix as solvers take it. Ranks that compare NaNs may choose different pivots, and then hang.
 storage for_solver(std::string_view operation, const region& a, dtype type, bool reads_lower,
                    bool overwrite) {
   const engine& grid = *a.whole.grid;
-  for_each_place(operation, grid, [&](std::size_t place) {
-    // A sum is the quickest look at every value.
-    if (isfinite(sum(values_of(a, place))).item<bool>()) return;
-    const local_blocks own = blocks_of(a, place);
-    if (any(!isfinite(own.values) && (is_lower(own) || !reads_lower)).item<bool>())
-      fail<value_error>(operation, "the matrix holds an infinity or a NaN");
-  });
+  require_finite(operation, a, reads_lower, "the matrix holds an infinity or a NaN");
   const std::int64_t side =
       std::min({a.whole.columns.block, grid.largest_block, std::max<std::int64_t>(a.rows, 1)});
   return (overwrite || grid.keeps_input ? conformed : copied)(operation, a, {side, side}, type);
@@ -68,10 +77,12 @@ void check_diagonal(std::string_view operation, const storage& packed, bool is_c
     const array columns = flatnonzero(blocks % axis.places == packed.grid->places[place].row);
     const array rows =
         take(floor_divide(blocks, axis.places) * axis.block + own.columns % axis.block, columns);
-    if (columns.size() == 0 || all(isfinite(own.values(rows, columns))).item<bool>()) return;
+    // The reciprocal of a complex pivot adds its two parts, and is zero if that overflows.
+    const int room = is_complex(packed.type) ? 2 : 1;
+    if (columns.size() == 0 || all(isfinite(room * own.values(rows, columns))).item<bool>()) return;
     if (is_cholesky)
       fail<singular_error>(operation, "the matrix is not positive definite: its factor is not finite");
-    fail<value_error>(operation, "the elimination left the range of {}; scale the matrix", packed.type);
+    fail<value_error>(operation, "{}", out_of_range(packed.type));
   });
 }
 
@@ -110,8 +121,10 @@ matrix solved(std::string_view operation, const factors& with, const region& b,
                fail<type_error>(operation, "{} factors cannot solve for {}", a.whole.type, b.whole.type);
            });
   if (with.failed_at > 0) fail_singular(operation, with.failed_at, a.rows);
+  require_finite(operation, b, false, "the right side holds an infinity or a NaN");
   const storage x = copied(operation, b, block_of(a), a.whole.type);
   if (b.columns > 0) with.solve(operation, x, how);
+  require_finite(operation, x, false, out_of_range(x.type));
   return shaped_like(b, conformed(operation, x, block_of(b), x.type));
 }
 

@@ -154,20 +154,42 @@ TEST_P(DistributedDense, RepeatedAndExtremeEigenvalues) {
   }
 }
 
-TEST_P(DistributedDense, LeavingTheRangeIsNeverSilent) {
+TEST_P(DistributedDense, AFactorThatOverflowsIsNotDefinite) {
   for (const dist::grid& over : grids()) {
     const array indefinite = ig::eval(ig::eye(9));
     indefinite(0, 0) = 1e-300;
     indefinite(5, 0) = 1e300;
     EXPECT_FAILS(singular, "not positive definite",
                  dist::cholesky_factor(dist::scatter(indefinite, over, {.block = 2})));
-    const auto huge = dist::scatter(ig::asarray({{1e308, 1e308}, {-1e308, 1e308}}), over, {.block = 1});
-    const auto solve = [&] { return dist::gather(dist::solve(huge, huge(slice(), slice(1)))); };
-    if (over.engine() == "LAPACK") {
-      EXPECT_TRUE(holds(solve(), {1, 0}, {.epsilons = 4, .floor = 1}));
-    } else {
-      EXPECT_FAILS(value, "range", solve());
+  }
+}
+
+TEST_P(DistributedDense, NearTheEndsOfTheRangeASolveIsRightOrRefused) {
+  const std::complex<double> huge(1e308, 1e308);
+  const struct {
+    array a;
+    array b;
+    numbers x;
+  } systems[] = {
+      {ig::asarray({{1e308, 1e308}, {-1e308, 1e308}}), ig::asarray({1e308, -1e308}), {1, 0}},
+      {ig::eye(2) * huge, ig::ones({2}) * huge, {1, 1}},
+      {ig::asarray({{1.0, 0.0}, {0.0, 1e-310}}), ig::asarray({1.0, 1e-310}), {1, 1}},
+      {ig::asarray({{1.0, 0.0}, {-1.0, 4.0}}), ig::asarray({1e308, 1e308}), {1e308, 5e307}},
+  };
+  for (const dist::grid& over : grids()) {
+    const auto solve = [&](const array& a, const array& b) {
+      return dist::gather(dist::solve(dist::scatter(a, over, {.block = 1}), dist::scatter(b, over)));
+    };
+    for (const auto& each : systems) {
+      const auto found = ig::attempt([&] { return solve(each.a, each.b); });
+      if (found || over.engine() == "LAPACK") {
+        EXPECT_TRUE(holds(found.value(), each.x, {.epsilons = 4, .floor = 1})) << each.a;
+      } else {
+        EXPECT_FAILS(value, "range", found.value());
+      }
     }
+    EXPECT_FAILS(value, "range", solve(ig::eye(2) * 1e-300, ig::full({2}, 1e300)));
+    EXPECT_FAILS(value, "right side", solve(ig::eye(2), ig::asarray({1.0, std::nan("")})));
   }
 }
 
