@@ -202,6 +202,7 @@ void run_into(image_outcome& outcome, const image_request& request) {
   const std::optional<device> named = request.output ? named_device(request.device) : std::nullopt;
   outcome.items = list_inputs(request);
   std::vector<image_item*> all;
+  all.reserve(outcome.items.size());
   for (image_item& item : outcome.items) all.push_back(&item);
   for_each_item(all, [&](std::int64_t index) { all[index]->header = image::info(all[index]->input); });
   if (!request.output) return;

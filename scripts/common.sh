@@ -1,8 +1,13 @@
 # shellcheck shell=bash
-# Shared by the scripts in this folder. Sourcing it sets $root, the top of the source tree, and $jobs.
+# Shared by the scripts in this folder. Sourcing it sets $root, the top of the source tree, $jobs and $clang_tidy.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# From 22 it skips system headers, and takes less than half the time. Ubuntu 24.04 has no such package.
+clang_tidy=clang-tidy
+if [[ -f /etc/os-release && $(</etc/os-release) == *ID=debian* ]]; then clang_tidy=clang-tidy-22; fi
+export clang_tidy
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 

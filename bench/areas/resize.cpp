@@ -70,6 +70,7 @@ figure resized(const ig::dims& shape, ig::dtype type, const ig::dims& size,
 
 figure mixed() {
   std::vector<ig::array> images;
+  images.reserve(256);
   for (std::int64_t i = 0; i < 256; ++i)
     images.push_back(noise({300 + i * 37 % 400, 300 + i * 53 % 500, 3}, ig::uint8));
   const auto plane_at = [&](const ig::dims& i) -> ig::array { return images[i[0]](ig::ellipsis, i[3]); };

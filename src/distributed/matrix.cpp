@@ -66,6 +66,7 @@ grid matrix::grid() const { return access::grid_of(region_->whole.grid); }
 std::vector<local_blocks> matrix::local() const {
   if (region_->has_step) fail<index_error>("local", "a slice of a distributed matrix must have a step of 1");
   std::vector<local_blocks> all;
+  all.reserve(region_->whole.parts.size());
   for (std::size_t place = 0; place < region_->whole.parts.size(); ++place)
     all.push_back(blocks_of(*region_, place));
   return all;

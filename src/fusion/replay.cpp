@@ -149,6 +149,7 @@ namespace ingot {
 using namespace detail;
 
 recording::recording(const owned_function& body, device where) {
+  // NOLINTNEXTLINE(modernize-make-unique): Clang 14 cannot make an aggregate from parentheses.
   std::unique_ptr<recorded_work> work(new recorded_work{{body.function, body.destroy}, body.call, where});
   refuse_if_recording("record", "recordings do not nest");
   capture(*work);

@@ -8,6 +8,7 @@
 
 #include "core/fail.hpp"
 #include "core/gpu_runtime.hpp"
+#include "core/immortal.hpp"
 #include "core/recorder.hpp"
 #include "core/shape.hpp"
 #include "fusion/evaluate.hpp"
@@ -181,8 +182,11 @@ dlpack_loan::dlpack_loan(const array& x, bool versioned, const to_dlpack_options
 dlpack_loan::~dlpack_loan() {
   if (!lent_.device().is_gpu() || lent_.size() == 0) return;
   // The wait would break a capture that is under way, so the memory is then held until a later release.
-  static std::mutex mutex;
-  static auto& unfenced = *new std::vector<array>;
+  struct held_back {
+    std::mutex mutex;
+    std::vector<array> arrays;
+  };
+  auto& [mutex, unfenced] = immortal<held_back>();
   std::vector<array> fenced;  // dropped outside the lock, since that may call another deleter
   const std::lock_guard lock(mutex);
   unfenced.push_back(std::move(lent_));

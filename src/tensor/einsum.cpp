@@ -72,6 +72,7 @@ dtype einsum_plan::dtype() const { return plan_->given.result.type; }
 
 std::vector<einsum_step> einsum_plan::order() const {
   std::vector<einsum_step> steps;
+  steps.reserve(plan_->work.steps.size());
   for (const scheduled_step& step : plan_->work.steps) steps.push_back(step.summary);
   return steps;
 }

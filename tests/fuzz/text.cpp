@@ -25,6 +25,7 @@ bool read_einsum(std::string_view text) {
       shapes.back().push_back(2);
   }
   std::vector<ig::array> operands;
+  operands.reserve(shapes.size());
   for (const ig::dims& shape : shapes) operands.push_back(ig::broadcast_to(ig::asarray(1.0), shape));
   const auto result = unless_refused({ig::error_code::value, ig::error_code::shape},
                                      [&] { return ig::einsum(text, operands); });

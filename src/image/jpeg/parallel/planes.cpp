@@ -108,6 +108,7 @@ std::vector<image_planes> allocate_planes(std::span<const job* const> images, co
 
 void decode_planes(std::span<const image_planes> images, const located_scans& scans, workspace& memory) {
   std::vector<std::size_t> firsts;
+  firsts.reserve(images.size());
   std::size_t count = 0;
   for (std::size_t i = 0; i < images.size(); ++i) {
     firsts.push_back(std::exchange(count, count + (scans.scan_of(i) != nullptr ? images[i].needed() : 0)));
