@@ -21,6 +21,8 @@ target_compile_options(ingot_settings INTERFACE -Wall -Wextra
 # Kernels join conditions with & and |, so as not to branch.
 target_compile_options(ingot_settings INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical;-Wno-bitwise-conditional-parentheses>")
+# `omp simd` allows a loop to be vectorised, and Clang warns where it does not do so.
+target_compile_options(ingot_settings INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 target_link_libraries(ingot_settings INTERFACE fmt::fmt)
 
 # Before 1.0, each minor version may break the binary interface.

@@ -7,6 +7,11 @@ target_link_libraries(ingot PRIVATE $<BUILD_INTERFACE:ingot_settings>)
 # Calls inside the library go straight to their target: an operation costs tens of nanoseconds.
 target_compile_options(ingot PRIVATE -fno-semantic-interposition)
 target_link_options(ingot PRIVATE LINKER:-Bsymbolic-functions)
+# It saves about a third of a first build, but ccache cannot keep what is compiled with it.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  target_precompile_headers(ingot PRIVATE <algorithm> <array> <atomic> <cmath> <complex> <functional> <memory> <mutex>
+    <optional> <span> <string> <vector> <fmt/format.h>)
+endif()
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   # Building a program builds the modules too. They link libingot, so it cannot depend on them itself.

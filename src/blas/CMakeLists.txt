@@ -12,7 +12,7 @@ target_sources(ingot PRIVATE
   routine/reductions.cpp routine/small_triangular.cpp routine/symmetric.cpp routine/triangular.cpp)
 # Its columns already lie side by side. GCC would vectorise the sums across them too, with a shuffle for each term.
 set_source_files_properties(routine/small_triangular.cpp TARGET_DIRECTORY ingot
-  PROPERTIES COMPILE_OPTIONS "-fno-tree-vectorize;-ftree-slp-vectorize")
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-fno-tree-vectorize;-ftree-slp-vectorize")
 
 find_package(PkgConfig)
 if(PkgConfig_FOUND)

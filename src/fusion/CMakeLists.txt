@@ -9,7 +9,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     ../core/diagnostics.cpp ../core/math_mode.cpp ../core/node.cpp ../core/pool.cpp ../core/queue.cpp ../core/shape.cpp
     evaluate.cpp job.cpp launch.cpp lowering.cpp pending.cpp promotion.cpp
     cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/single_operation.cpp cpu/tiling.cpp
-    TARGET_DIRECTORY ingot PROPERTIES COMPILE_OPTIONS $<${INGOT_IS_RELEASE}:-flto>)
+    TARGET_DIRECTORY ingot PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<${INGOT_IS_RELEASE}:-flto>)
   target_link_options(ingot PRIVATE $<${INGOT_IS_RELEASE}:-flto=auto>)
 endif()
 find_package(ZLIB REQUIRED)
@@ -23,8 +23,7 @@ function(ingot_add_simd_kernels isa)
   target_link_libraries(ingot_simd_${isa} PRIVATE ingot_settings)
   target_compile_definitions(ingot_simd_${isa} PRIVATE INGOT_ISA=${isa})
   # None of these changes a value.
-  target_compile_options(ingot_simd_${isa} PRIVATE
-    -fno-math-errno -fno-trapping-math -fopenmp-simd $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed> ${ARGN})
+  target_compile_options(ingot_simd_${isa} PRIVATE -fno-math-errno -fno-trapping-math -fopenmp-simd ${ARGN})
   set_target_properties(ingot_simd_${isa} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_sources(ingot PRIVATE $<TARGET_OBJECTS:ingot_simd_${isa}>)
 endfunction()

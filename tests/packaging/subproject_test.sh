@@ -30,7 +30,7 @@ expect "the enclosing project's build type" "$(grep ^CMAKE_BUILD_TYPE build/CMak
 expect "its tests" "$(ctest --test-dir build --show-only)" "*Total Tests: 0"
 expect "files that it did not ask for" "$(find build -maxdepth 1 -name compile_commands.json -o -name 'CPack*')" ""
 expect "the flags of its program" \
-  "$(ninja -C build -t commands consumer | grep -F 'consumer/main.cpp' | grep -oE -- ' -(f|O|W|D)[^ ]*' | xargs)" "-ffast-math"
+  "$(ninja -C build -t commands consumer | grep -- ' -c .*consumer/main.cpp' | grep -oE -- ' -(f|O|W|D)[^ ]*' | xargs)" "-ffast-math"
 expect "Ingot is optimised all the same" "$(ninja -C build -t commands ingot | grep -F core/array.cpp)" "* -O3 *"
 
 say "building Ingot as a subproject, with Clang"
