@@ -191,12 +191,14 @@ array sobol::brownian(std::int64_t count, const std::vector<double>& times, cons
   const std::int64_t size = checked_size(operation, shape, mixing.dtype());
   check_count(operation, count);
   const auto steps = bridge_steps(operation, times);
+  if (size == 0) {
+    offset_ += count;
+    return empty(shape, mixing.dtype(), mixing.device());
+  }
   const tabulator tables{origin_, flips_, word_, mixing.device()};
   constexpr int low_bits = std::countr_zero(unsigned{kernel::bridge::period});
-  const auto [high, low, lead] =
-      size == 0 ? tabulator::halves{} : tables.split({offset_, count, 0, true}, low_bits);
-  array paths = size == 0 ? empty(shape, mixing.dtype(), mixing.device())
-                          : bridged_paths(steps, {high, eval(transpose(low).copy()), lead}, count, mixing);
+  const auto [high, low, lead] = tables.split({offset_, count, 0, true}, low_bits);
+  array paths = bridged_paths(steps, {high, eval(transpose(low).copy()), lead}, count, mixing);
   offset_ += count;
   return paths;
 }
