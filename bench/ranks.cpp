@@ -14,21 +14,9 @@ dist::grid ranks() {
   return dist::mpi_grid();
 }
 
-figure time_product() {
-  const dist::matrix a = decaying(ranks(), product_on_ranks);
-  return median_of_runs([&] {
-    dist::matrix square = a;
-    const double time = seconds_on_all([&] { square = dist::matmul(a, a); });
-    const ig::array column = dist::gather(a(ig::slice(), ig::slice(1)));
-    expect_near(dist::gather(square(ig::slice(1), ig::slice(1))).item<double>(),
-                ig::sum(column * column).item<double>(), 1e-12);
-    return time;
-  });
-}
-
 /// The most that any rank's resident memory grows, over its share of the matrix.
 figure memory_of_solve() {
-  constexpr std::int64_t n = std::int64_t{2} * order_on_ranks;
+  const dense_case work("lu.float64.8192.128");
   const auto peak_bytes = [] {
     rusage used{};
     getrusage(RUSAGE_SELF, &used);
@@ -36,16 +24,16 @@ figure memory_of_solve() {
   };
   const dist::grid over = ranks();
   const double before = peak_bytes();
-  const dist::matrix a = decaying(over, n);
+  const dist::matrix a = decaying(over, work);
   dist::solve(a, dist::copy(a(ig::slice(), ig::slice(1))), {.overwrite = true});
-  double growth = (peak_bytes() - before) / (8.0 * n * n / world().ranks);
+  double growth = (peak_bytes() - before) / (8.0 * work.order * work.order / world().ranks);
   MPI_Allreduce(MPI_IN_PLACE, &growth, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return {growth};
 }
 
-figure time_sparse(bool solves) {
+figure time_sparse(bool solves, const std::string& side) {
   const dist::grid over = ranks();
-  const model::problem whole = model::poisson(cube_side);
+  const model::problem whole = model::poisson(std::stoi(side));
   const grid_system own = model::assemble(whole, model::first_row(whole.rows, world().rank, world().ranks),
                                           model::first_row(whole.rows, world().rank + 1, world().ranks));
   const auto rows = ig::sparse::from_csr({own.rows, whole.rows}, ig::asarray(own.offsets),
@@ -60,17 +48,11 @@ figure time_sparse(bool solves) {
   });
 }
 
-const cases on_ranks{
-    {"D.ranks.lu",
-     [] { return time_solve<dist::lu_factorization>(ranks(), order_on_ranks, seconds_on_all); }},
-    {"D.ranks.cholesky",
-     [] { return time_solve<dist::cholesky_factorization>(ranks(), order_on_ranks, seconds_on_all); }},
-    {"D.ranks.eigh", [] { return time_eigh(ranks(), eigh_on_ranks, seconds_on_all); }},
-    {"D.ranks.product", time_product},
-    {"D.ranks.cg", [] { return time_sparse(true); }},
-    {"D.ranks.spmv", [] { return time_sparse(false); }},
-    {"D.memory", memory_of_solve},
-};
+const case_family dense("spread.ranks.",
+                        [](const std::string& name) { return time_dense(ranks(), name, seconds_on_all); });
+const case_family solves("spread.cg.", [](const std::string& side) { return time_sparse(true, side); });
+const case_family products("spread.spmv.", [](const std::string& side) { return time_sparse(false, side); });
+const cases memory{{"D.memory", memory_of_solve}};
 
 }  // namespace
 }  // namespace bench::spread

@@ -99,7 +99,7 @@ class Tables(unittest.TestCase):
     def test_ingot_has_its_cases(self) -> None:
         listed = subprocess.check_output([os.environ["INGOT_BENCH_PROGRAM"]], text=True).split()
         wanted = {target.case for target in TARGETS + EXTRAS if target.subject == "Ingot"}
-        families = ("products.", "shapes.trisolve.", "fourier.", "C3.fourier.")
+        families = ("products.", "shapes.trisolve.", "fourier.", "C3.fourier.", "spread.")
         self.assertEqual(set(listed), {case for case in wanted if not case.startswith(families)})
 
 

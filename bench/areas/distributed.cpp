@@ -5,13 +5,10 @@ namespace {
 
 dist::grid devices() { return dist::grid(std::vector(gpus, ig::default_device())); }
 
-const cases on_devices{
-    {"D.gpus.lu", [] { return time_solve<dist::lu_factorization>(devices(), order_on_gpus, seconds_of); }},
-    {"D.gpus.cholesky",
-     [] { return time_solve<dist::cholesky_factorization>(devices(), order_on_gpus, seconds_of); }},
-    {"D.gpus.eigh", [] { return time_eigh(devices(), eigh_on_gpus, seconds_of); }},
-    {"D.cpus.lu", [] { return time_solve<dist::lu_factorization>(devices(), order_on_ranks, seconds_of); }},
-};
+figure on_devices(const std::string& name) { return time_dense(devices(), name, seconds_of); }
+
+const case_family on_gpus("spread.gpus.", on_devices);
+const cases on_cpus{{"D.cpus.lu", [] { return on_devices("lu.float64.4096.256"); }}};
 
 }  // namespace
 }  // namespace bench::spread

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "bench/harness/transform_names.hpp"
+#include "bench/harness/type_named.hpp"
 #include "bench/harness/workload.hpp"
 
 namespace bench {
@@ -137,8 +138,7 @@ figure time_stft(const transform_name& name, ig::dtype type) {
 
 figure time_named(const std::string& text) {
   const transform_name name(text);
-  const ig::dtype type =
-      *std::ranges::find(ig::all_dtypes, name.type, [](ig::dtype each) { return ig::to_string(each); });
+  const ig::dtype type = type_named(name.type);
   if (name.operation == "filter") return time_filter(name, type);
   if (name.operation == "convolve") return time_convolution(name, type);
   if (name.operation == "stft") return time_stft(name, type);

@@ -4,19 +4,13 @@
 #include <numeric>
 
 #include "bench/harness/products.hpp"
+#include "bench/harness/type_named.hpp"
 #include "bench/harness/workload.hpp"
 
 namespace bench {
 namespace {
 
 using number = std::complex<double>;
-
-ig::dtype type_named(const std::string& name) {
-  for (const ig::dtype type : ig::all_dtypes) {
-    if (name == ig::to_string(type)) return type;
-  }
-  throw std::runtime_error("no such type");
-}
 
 ig::array normals(std::int64_t rows, std::int64_t columns, ig::dtype type, bool transposed) {
   if (transposed) return ig::transpose(normals(columns, rows, type, false));

@@ -1,25 +1,52 @@
 #pragma once
 
 #include <algorithm>
+#include <complex>
+#include <regex>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "bench/harness/cases.hpp"
 
-// What Ingot's distributed solvers and their engines are timed on. Both overwrite the matrix, which is
-// 1 / (1 + |i - j|) in float64: definite, and far from singular.
+// What Ingot's distributed solvers and their engines are timed on.
 namespace bench::spread {
 
-inline constexpr int order_on_ranks = 4096;
-inline constexpr int product_on_ranks = 3072;
-inline constexpr int eigh_on_ranks = 1536;
-inline constexpr int block_on_ranks = 128;
-/// Of a 7-point Poisson problem.
-inline constexpr int cube_side = 64;
+/// Work on the matrix 1 / (1 + |i - j|), which is definite and far from singular. Solvers overwrite it.
+struct dense_case {
+  /// One of lu, cholesky, eigh and product.
+  std::string routine;
+  std::string type;
+  int order;
+  int block;
+
+  /// From a name such as "lu.float64.4096.128".
+  explicit dense_case(const std::string& name) {
+    std::smatch parts;
+    if (!std::regex_match(name, parts, std::regex(R"((lu|cholesky|eigh|product)\.(\w+)\.(\d+)\.(\d+))")))
+      throw std::runtime_error("no such case");
+    routine = parts[1];
+    type = parts[2];
+    order = std::stoi(parts[3]);
+    block = std::stoi(parts[4]);
+  }
+
+  double tolerance() const { return type == "float32" || type == "complex64" ? 1e-2 : 1e-9; }
+};
+
+/// Calls time(T()) for the case's type.
+template <class Time>
+figure in_type_of(const dense_case& work, Time time) {
+  if (work.type == "float32") return time(float());
+  if (work.type == "float64") return time(double());
+  if (work.type == "complex64") return time(std::complex<float>());
+  if (work.type == "complex128") return time(std::complex<double>());
+  throw std::runtime_error("no such type");
+}
+
+/// The sparse cases are 7-point Poisson problems on a cube, whose side ends their name.
 inline constexpr int products_in_a_call = 20;
 
-inline constexpr int order_on_gpus = 16384;
-inline constexpr int eigh_on_gpus = 4096;
-inline constexpr int block_on_gpus = 256;
 /// How often the one GPU is listed.
 inline constexpr int gpus = 2;
 

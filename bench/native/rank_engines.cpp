@@ -8,7 +8,8 @@
 namespace bench::spread {
 namespace {
 
-using namespace ingot::detail::distributed::scalapack;
+namespace scalapack = ingot::detail::distributed::scalapack;
+using namespace scalapack;
 
 constexpr int one = 1;
 
@@ -25,84 +26,110 @@ struct process_grid {
   int context = 0;
 };
 
+template <class T>
 struct decaying {
-  decaying(int m, int n) {
+  decaying(const dense_case& work, int n) {
     static const process_grid grid;
-    const auto own = [](int count, int place, int places) {
+    const auto own = [&](int count, int place, int places) {
       std::vector<int> indices;
       for (int i = 0; i < count; ++i) {
-        if (i / block_on_ranks % places == place) indices.push_back(i);
+        if (i / work.block % places == place) indices.push_back(i);
       }
       return indices;
     };
-    const std::vector<int> rows = own(m, world().rank / grid.columns, grid.rows);
+    const std::vector<int> rows = own(work.order, world().rank / grid.columns, grid.rows);
     for (const int j : own(n, world().rank % grid.columns, grid.columns)) {
-      for (const int i : rows) values.push_back(1 / (1.0 + std::abs(i - j)));
+      for (const int i : rows) values.emplace_back(1 / (1.0 + std::abs(i - j)));
     }
-    descriptor = {1, grid.context, m, n, block_on_ranks, block_on_ranks, 0, 0, std::max<int>(rows.size(), 1)};
+    descriptor = {
+        1, grid.context, work.order, n, work.block, work.block, 0, 0, std::max<int>(rows.size(), 1)};
   }
 
-  std::vector<double> values;
+  std::vector<T> values;
   std::vector<int> descriptor;
 };
 
 #define INGOT_WHOLE(x) (x).values.data(), &one, &one, (x).descriptor.data()
 
-figure time_solve(bool is_lu) {
+template <class T>
+figure time_solve(const dense_case& work) {
+  constexpr ingot::dtype type = ingot::dtype_of<T>;
   return median_of_runs([&] {
-    const int n = order_on_ranks;
-    decaying a(n, n);
-    decaying b(n, 1);
-    std::vector<int> pivots(n + block_on_ranks);
+    const int n = work.order;
+    decaying<T> a(work, n);
+    decaying<T> b(work, 1);
+    std::vector<int> pivots(n + work.block);
     int info = 0;
     const double time = seconds_on_all([&] {
-      if (is_lu) {
-        pdgetrf_(&n, &n, INGOT_WHOLE(a), pivots.data(), &info);
-        pdgetrs_("N", &n, &one, INGOT_WHOLE(a), pivots.data(), INGOT_WHOLE(b), &info, 1);
+      if (work.routine == "lu") {
+        INGOT_SCALAPACK(type, getrf)(&n, &n, INGOT_WHOLE(a), pivots.data(), &info);
+        INGOT_SCALAPACK(type, getrs)("N", &n, &one, INGOT_WHOLE(a), pivots.data(), INGOT_WHOLE(b), &info, 1);
       } else {
-        pdpotrf_("L", &n, INGOT_WHOLE(a), &info, 1);
-        pdpotrs_("L", &n, &one, INGOT_WHOLE(a), INGOT_WHOLE(b), &info, 1);
+        INGOT_SCALAPACK(type, potrf)("L", &n, INGOT_WHOLE(a), &info, 1);
+        INGOT_SCALAPACK(type, potrs)("L", &n, &one, INGOT_WHOLE(a), INGOT_WHOLE(b), &info, 1);
       }
     });
-    expect_near(world().rank == 0 ? b.values[0] : 1, 1, 1e-9);
+    expect_near(world().rank == 0 ? std::abs(b.values[0]) : 1, 1, work.tolerance());
     return time;
   });
 }
 
-figure time_eigh() {
-  return median_of_runs([] {
-    const int n = eigh_on_ranks;
-    decaying a(n, n);
-    decaying z(n, n);
-    const int sizes[] = {4 * n * n, 8 * n};
-    std::vector<double> values(n);
-    std::vector<double> work(sizes[0]);
-    std::vector<int> integers(sizes[1]);
+template <class T>
+figure time_eigh(const dense_case& work) {
+  using real = decltype(std::abs(T()));
+  constexpr bool is_single = std::is_same_v<real, float>;
+  return median_of_runs([&] {
+    const int n = work.order;
+    decaying<T> a(work, n);
+    decaying<T> z(work, n);
+    const int room = 4 * (n + work.block) * (n + work.block);
+    const int integer_room = 8 * (n + world().ranks);
+    std::vector<real> values(n);
+    std::vector<T> scratch(room);
+    std::vector<real> reals(std::is_same_v<T, real> ? 0 : room);
+    std::vector<int> integers(integer_room);
     int info = 0;
     const double time = seconds_on_all([&] {
-      pdsyevd_("V", "L", &n, INGOT_WHOLE(a), values.data(), INGOT_WHOLE(z), work.data(), sizes,
-               integers.data(), sizes + 1, &info, 1, 1);
+      if constexpr (std::is_same_v<T, real>) {
+        (is_single ? pssyevd_ : pdsyevd_)("V", "L", &n, INGOT_WHOLE(a), values.data(), INGOT_WHOLE(z),
+                                          scratch.data(), &room, integers.data(), &integer_room, &info, 1, 1);
+      } else {
+        (is_single ? pcheevd_ : pzheevd_)("V", "L", &n, INGOT_WHOLE(a), values.data(), INGOT_WHOLE(z),
+                                          scratch.data(), &room, reals.data(), &room, integers.data(),
+                                          &integer_room, &info, 1, 1);
+      }
     });
     expect_near(info, 0, 0);
     return time;
   });
 }
 
-figure time_product() {
-  const int n = product_on_ranks;
-  decaying a(n, n);
-  decaying c(n, n);
-  const double factors[] = {1, 0};
+template <class T>
+figure time_product(const dense_case& work) {
+  const int n = work.order;
+  decaying<T> a(work, n);
+  decaying<T> c(work, n);
+  const T factors[] = {1, 0};
   return median_of_runs([&] {
     return seconds_on_all([&] {
-      pdgemm_("N", "N", &n, &n, &n, factors, INGOT_WHOLE(a), INGOT_WHOLE(a), factors + 1, INGOT_WHOLE(c));
+      INGOT_SCALAPACK(ingot::dtype_of<T>, gemm)
+      ("N", "N", &n, &n, &n, factors, INGOT_WHOLE(a), INGOT_WHOLE(a), factors + 1, INGOT_WHOLE(c));
     });
   });
 }
 
-figure time_sparse(bool solves) {
+figure time_dense(const std::string& name) {
+  const dense_case work(name);
+  return in_type_of(work, [&]<class T>(T) {
+    return work.routine == "eigh"      ? time_eigh<T>(work)
+           : work.routine == "product" ? time_product<T>(work)
+                                       : time_solve<T>(work);
+  });
+}
+
+figure time_sparse(bool solves, const std::string& side) {
   return median_of_runs([&] {
-    distributed_system problem({"", model::poisson, cube_side, cube_side});
+    distributed_system problem({"", model::poisson, std::stoi(side), std::stoi(side)});
     if (solves) return problem.solve(settings[0]).seconds();
     return seconds_on_all([&] {
       for (int i = 0; i < products_in_a_call; ++i) problem.multiply();
@@ -110,14 +137,9 @@ figure time_sparse(bool solves) {
   });
 }
 
-const cases on_ranks{
-    {"D.ranks.lu", [] { return time_solve(true); }},
-    {"D.ranks.cholesky", [] { return time_solve(false); }},
-    {"D.ranks.eigh", time_eigh},
-    {"D.ranks.product", time_product},
-    {"D.ranks.cg", [] { return time_sparse(true); }},
-    {"D.ranks.spmv", [] { return time_sparse(false); }},
-};
+const case_family dense("spread.ranks.", time_dense);
+const case_family solves("spread.cg.", [](const std::string& side) { return time_sparse(true, side); });
+const case_family products("spread.spmv.", [](const std::string& side) { return time_sparse(false, side); });
 
 }  // namespace
 }  // namespace bench::spread

@@ -36,10 +36,12 @@ class Target:
     fresh_cache_after: tuple[str, ...] | None = None
     #: Whether the row means nothing without a GPU.
     gpu_only: bool = False
+    #: The name of the programs' case, where the id does not spell the problem out.
+    problem: str | None = None
 
     @property
     def case(self) -> str:
-        return self.id.partition("/")[0]
+        return self.problem or self.id.partition("/")[0]
 
 
 EAGER = ("PyTorch", "CuPy")

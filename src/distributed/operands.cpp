@@ -25,9 +25,13 @@ void agree_on(std::string_view operation, std::initializer_list<const region*> o
 }
 
 storage allocate_together(std::string_view operation, const std::shared_ptr<engine>& grid, std::int64_t rows,
-                          std::int64_t columns, const dims& block, dtype type) {
+                          std::int64_t columns, const dims& block, dtype type,
+                          const std::vector<array>& values) {
   storage made;
-  grid->together(operation, {}, [&] { made = allocate(grid, rows, columns, block, type); });
+  grid->together(operation, {}, [&] {
+    made = allocate(grid, rows, columns, block, type);
+    for (std::size_t place = 0; place < values.size(); ++place) made.parts[place].assign(values[place]);
+  });
   made.serial = grid->next_serial();
   return made;
 }
@@ -41,19 +45,11 @@ void for_each_place(std::string_view operation, const engine& grid,
 
 storage copied(std::string_view operation, const region& x, const dims& block, dtype type) {
   const std::shared_ptr<engine>& grid = x.whole.grid;
-  if (!x.is_whole() || block != block_of(x)) {
-    const storage moved = allocate_together(operation, grid, x.rows, x.columns, block, x.whole.type);
-    grid->copy(operation, moved, x);
-    return conformed(operation, moved, block, type);
-  }
-  storage made;
-  grid->together(operation, {}, [&] {
-    made = allocate(grid, x.rows, x.columns, block, type);
-    for (std::size_t place = 0; place < made.parts.size(); ++place)
-      made.parts[place].assign(x.whole.parts[place]);
-  });
-  made.serial = grid->next_serial();
-  return made;
+  if (x.is_whole() && block == block_of(x))
+    return allocate_together(operation, grid, x.rows, x.columns, block, type, x.whole.parts);
+  const storage moved = allocate_together(operation, grid, x.rows, x.columns, block, x.whole.type);
+  grid->copy(operation, moved, x);
+  return conformed(operation, moved, block, type);
 }
 
 storage conformed(std::string_view operation, const region& x, const dims& block, dtype type) {

@@ -11,9 +11,10 @@ namespace ingot::detail::distributed {
 void agree_on(std::string_view operation, std::initializer_list<const region*> operands,
               std::string_view options, const std::function<void()>& check);
 
-/// Unwritten, with every rank told if one has no room.
+/// Every rank is told if one has no room. It holds `values`, one array for each place, or is unwritten.
 storage allocate_together(std::string_view operation, const std::shared_ptr<engine>& grid, std::int64_t rows,
-                          std::int64_t columns, const dims& block, dtype type);
+                          std::int64_t columns, const dims& block, dtype type,
+                          const std::vector<array>& values = {});
 
 inline dims block_of(const region& x) { return {x.whole.rows.block, x.whole.columns.block}; }
 
