@@ -9,6 +9,7 @@
 #include "ingot/elementwise.hpp"
 #include "ingot/reduction.hpp"
 #include "ingot/sort.hpp"
+#include "parallel/failure_flag.hpp"
 #include "parallel/step.hpp"
 
 namespace ingot::detail::algorithm {
@@ -56,12 +57,12 @@ struct gather_rows {
   view3 from;
   char* to;
   std::int64_t row_bytes;
-  kernel::u32* failed;
+  kernel::i32* failed;
 
   void operator()(std::int64_t i) const {
     const site row = map.template locate<false>(i);
     const std::int64_t position = map.resolve(map.index_at(row));
-    if (position < 0 && failed != nullptr) kernel::atomic_max(failed, 1U);
+    if (position < 0 && failed != nullptr) kernel::raise_flag(failed);
     std::memcpy(to + i * row_bytes, from.at({row.outer, std::max<std::int64_t>(position, 0), 0}), row_bytes);
   }
 };
@@ -81,6 +82,20 @@ void scatter_with(const array& target, const array& indices, const array& values
     call.for_each(values.shape(0) * values.shape(1) * inner.count,
                   scatter<Word, Index, Flat>{map, from, to, {last, marks}}, grain);
   });
+}
+
+/// Where launches and waits are the cost, one plain kernel beats a reduction. False means nothing.
+bool is_quickly_in_range(const array& indices, std::int64_t length) {
+  const bool is_short = indices.size() <= (indices.device().is_gpu() ? 1 << 21 : 1 << 9);
+  if (!is_short || !indices.is_contiguous() || (indices.dtype() != int32 && indices.dtype() != int64))
+    return false;
+  const failure_flag failed(indices.device(), true);
+  if (failed.address() == nullptr) return false;
+  with_index(indices, [&]<class Index>(Index) {
+    step call("check indices", indices.device());
+    call.for_each(indices.size(), find_outside<Index>{call.read<Index>(indices), length, failed.address()});
+  });
+  return failed.stayed_clear();
 }
 
 }  // namespace
@@ -107,26 +122,25 @@ void check_range(std::string_view operation, const array& indices, std::int64_t 
     const array wide = as_type(indices, int64);
     return wide < -length || wide >= length;
   };
-  if (!any(outside()).item<bool>()) return;
+  if (is_quickly_in_range(indices, length) || !any(outside()).item<bool>()) return;
   const auto position = argmax(outside()).item<std::int64_t>();
   fail<index_error>(operation, "index {} (number {} of the indices) is out of range for length {}",
                     flattened(indices)(position).item<std::int64_t>(), position, length);
 }
 
-array gather_lines(const array& source, const array& indices, index_mode mode, const array* failed) {
+array gather_lines(const array& source, const array& indices, index_mode mode, std::int32_t* failed) {
   array result = empty({source.shape(0), indices.shape(1), source.shape(2)}, source.dtype(), source.device());
   step call("gather", source.device());
   const void* first_index = call.read<void>(indices);
   view3 from = view_of(call.read<void>(source), source);
   view3 to = view_of(call.write<void>(result), result);
-  auto* flag = failed != nullptr ? call.write<kernel::u32>(*failed) : nullptr;
   const std::int64_t row_bytes = source.shape(2) * itemsize(source.dtype());
   if (!call.on_gpu() && indices.shape(2) == 1 && from.strides.inner == itemsize(source.dtype()) &&
       row_bytes > 16) {
     with_index(indices, [&]<class Index>(Index) {
       const auto map = lookup_of<Index>(first_index, indices, source.shape(1), 1, mode);
       call.for_each_on_cpu(result.shape(0) * result.shape(1),
-                           gather_rows<Index>{map, from, to.first, row_bytes, flag},
+                           gather_rows<Index>{map, from, to.first, row_bytes, failed},
                            divide_up(16 * default_grain, row_bytes));
     });
     return result;
@@ -137,9 +151,9 @@ array gather_lines(const array& source, const array& indices, index_mode mode, c
     const auto map = lookup_of<Index>(first_index, indices, source.shape(1), inner.count, mode);
     auto* words = reinterpret_cast<Word*>(to.first);
     if (!call.on_gpu())
-      return call.for_each(count, gather<Word, Index, Flat, 1>{map, from, words, count, flag});
+      return call.for_each(count, gather<Word, Index, Flat, 1>{map, from, words, count, failed});
     call.for_each_on_gpu(divide_up(count, 32 * gpu_batch) * 32,
-                         gather<Word, Index, Flat, gpu_batch>{map, from, words, count, flag});
+                         gather<Word, Index, Flat, gpu_batch>{map, from, words, count, failed});
   });
   return result;
 }

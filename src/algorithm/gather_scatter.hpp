@@ -15,8 +15,9 @@ array index_array(std::string_view operation, const array& indices, std::int64_t
 /// Throws index_error, naming the first, if an index is outside an axis of this length. Waits for the device.
 void check_range(std::string_view operation, const array& indices, std::int64_t length);
 
-/// An index out of range reads position 0, and sets `failed`, a uint32, if that is given.
-array gather_lines(const array& source, const array& indices, index_mode mode, const array* failed = nullptr);
+/// An index out of range reads position 0, and raises the flag `failed` if that is given.
+array gather_lines(const array& source, const array& indices, index_mode mode,
+                   std::int32_t* failed = nullptr);
 
 /// For each position that the indices name, the last entry that names it. The rest is unspecified.
 struct last_entries {

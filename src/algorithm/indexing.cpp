@@ -7,6 +7,7 @@
 #include "fusion/assign.hpp"
 #include "ingot/creation.hpp"
 #include "manipulation/parts.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot::detail::algorithm {
 namespace {
@@ -60,9 +61,10 @@ array index_plan::read() const {
     if (raises) check_range(operation, indices, lines[1]);
     return empty(shape, indexed.dtype(), indexed.device());
   }
-  const array failed = raises ? zeros({}, uint32, indexed.device()) : array();
-  const array result = gather_lines(reshape(indexed, lines), indices, mode, raises ? &failed : nullptr);
-  if (raises && failed.item<std::uint32_t>() != 0) check_range(operation, indices, lines[1]);
+  const array source = reshape(indexed, lines);
+  const failure_flag failed(indexed.device(), raises);
+  const array result = gather_lines(source, indices, mode, failed.address());
+  if (raises && !failed.stayed_clear()) check_range(operation, indices, lines[1]);
   return reshape(result, shape);
 }
 

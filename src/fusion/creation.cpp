@@ -9,6 +9,7 @@
 #include "fusion/pending.hpp"
 #include "fusion/promotion.hpp"
 #include "ingot/elementwise.hpp"
+#include "ingot/eval.hpp"
 #include "ingot/views.hpp"
 
 namespace ingot {
@@ -103,6 +104,11 @@ array eye(std::int64_t rows, std::int64_t columns, dtype type, device where) {
 
 array eye(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type, device where) {
   checked_size("eye", {rows, columns}, type);
+  if (!where.is_gpu() && std::min(rows, columns) >= 48) {
+    // Copying each row from one line is several times as fast there as comparing its indices.
+    const array line = eval((positions("eye", {rows + columns - 1}, where) - (rows - 1) == k).astype(type));
+    return sliding_window_view(line, columns)(slice(none, none, -1)).copy();
+  }
   return (positions("eye", {columns}, where) - positions("eye", {rows, 1}, where) == k).astype(type);
 }
 

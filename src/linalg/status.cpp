@@ -1,11 +1,7 @@
 #include "linalg/status.hpp"
 
 #include "core/fail.hpp"
-#include "core/gpu_runtime.hpp"
 #include "core/queue.hpp"
-#include "core/recorder.hpp"
-#include "fusion/transfer.hpp"
-#include "ingot/memory.hpp"
 #include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 
@@ -55,19 +51,6 @@ void settle_status(std::string_view operation, const array& codes, const dims& b
                            "{} is not positive definite: its leading minor of order {} is not positive", name,
                            code);
   }
-}
-
-failure_flag::failure_flag(device where, bool wait) : where_(where) {
-  if (!wait || recorder::active() != nullptr) return;
-  address_ = where.is_gpu() ? static_cast<std::int32_t*>(host_bytes(pinned_.emplace(empty_pinned({}, int32))))
-                            : &on_host_;
-  *address_ = 0;
-}
-
-bool failure_flag::stayed_clear() const {
-  if (address_ == nullptr) return false;
-  if (where_.is_gpu()) cuda_runtime().synchronize(current_queue(where_));
-  return *address_ == 0;
 }
 
 }  // namespace ingot::detail::dense

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string_view>
 
 #include "ingot/linalg/status.hpp"
@@ -18,26 +17,5 @@ bool all_succeeded(std::string_view operation, const array& codes);
 /// failure.
 void settle_status(std::string_view operation, const array& codes, const dims& batch, array* status,
                    breakdown meaning = breakdown::zero_pivot);
-
-/// A word of host memory that a kernel sets if any of its codes is not `success`. Learning that all went well
-/// then takes a wait, but no launch and no copy.
-class failure_flag {
- public:
-  /// It is out of use unless the call is to wait for the device, and may.
-  failure_flag(device where, bool wait);
-  failure_flag(const failure_flag&) = delete;
-  failure_flag& operator=(const failure_flag&) = delete;
-
-  /// For kernels on the device's current queue. Null if it is out of use.
-  std::int32_t* address() const { return address_; }
-  /// Waits for those kernels. If it is out of use, it is false at once, and the codes must be settled.
-  bool stayed_clear() const;
-
- private:
-  device where_;
-  std::optional<array> pinned_;
-  std::int32_t on_host_ = 0;
-  std::int32_t* address_ = nullptr;
-};
 
 }  // namespace ingot::detail::dense

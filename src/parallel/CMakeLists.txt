@@ -1,1 +1,1 @@
-target_sources(ingot PRIVATE step.cpp threads.cpp)
+target_sources(ingot PRIVATE failure_flag.cpp step.cpp threads.cpp)

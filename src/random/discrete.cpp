@@ -38,6 +38,10 @@ void require_within(const char* operation, const char* name, double value, doubl
 }
 
 void require_within(const char* operation, const char* name, const array& values, double limit) {
+  require_checkable(operation, values);
+  // One wait for the device; the extremes take two, and only the message needs them.
+  const array wide = values.astype(float64);
+  if (all(wide >= 0 && wide <= limit).item<bool>()) return;
   const auto [least, greatest] = checked_extremes(operation, values);
   require_within(operation, name, least, limit);
   require_within(operation, name, greatest, limit);

@@ -35,6 +35,31 @@ TEST_P(BlasLevel2, LongVectorsInEveryLayout) {
   }
 }
 
+TEST_P(BlasLevel2, LongTriangularProducts) {
+  for (const bool lower : {false, true}) {
+    for (const bool unit : {false, true}) {
+      check_routine({.kind = routine::trmm,
+                     .type = ig::float64,
+                     .order = 203,
+                     .other = 1,
+                     .vectors = true,
+                     .batch = {2},
+                     .lower = lower,
+                     .unit_diagonal = unit,
+                     .of_a = unit == lower ? layout::transposed : layout::contiguous});
+    }
+    // An infinity reaches only the rows that have it in their triangle.
+    constexpr std::int64_t n = 4200;
+    const ig::array x = ig::eval(ig::ones({n}, ig::float32));
+    x(lower ? -1 : 0) = std::numeric_limits<float>::infinity();
+    blas::trmv(ig::ones({n, n}, ig::float32), x,
+               {.triangle = lower ? ig::triangle::lower : ig::triangle::upper});
+    const ig::array rising = lower ? x : ig::flip(x);
+    EXPECT_TRUE(ig::all(rising(ig::slice(n - 1)) == ig::arange(1, n)).item<bool>());
+    EXPECT_TRUE(ig::isinf(rising(-1)).item<bool>());
+  }
+}
+
 TEST_P(BlasLevel2, IncrementsNeedNoCopy) {
   for (const routine kind : {routine::symm, routine::trmm, routine::trsm}) {
     for (const layout how : {layout::offset, layout::transposed}) {

@@ -134,6 +134,10 @@ TEST_P(Creation, Eye) {
     const auto on_diagonal = [=](std::int64_t i) { return i % 7 - i / 7 == k ? 1 : 0; };
     EXPECT_TRUE(matches(ig::eye(5, 7, k), tabulate(ig::float64, {5, 7}, on_diagonal))) << k;
   }
+  for (const std::int64_t k : {-70, -59, -1, 0, 7, 48, 49}) {
+    const ig::array diagonals = ig::arange(49) - ig::expand_dims(ig::arange(60), 1);
+    EXPECT_TRUE(ig::all(ig::eye(60, 49, k, ig::float32) == (diagonals == k)).item<bool>()) << k;
+  }
   EXPECT_TRUE(holds(ig::eye(2, 2, INT64_MIN), {0, 0, 0, 0}));
   EXPECT_TRUE(has(ig::eye(0), {0, 0}, {}));
 }

@@ -182,5 +182,18 @@ TEST_P(SignalWindows, ClosedForms) {
   EXPECT_FAILS(type, "int8", signal::hamming(4, {.dtype = ig::int8}));
 }
 
+TEST_P(SignalWindows, LongOnesAreSymmetricToTheBit) {
+  constexpr std::int64_t n = 100'001;
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const array window = signal::blackman(n, {.dtype = type});
+    const array turns = ig::arange(n, ig::float64) * (2.0 / (n - 1));
+    const array wanted = 0.42 - 0.5 * ig::cospi(turns) + 0.08 * ig::cospi(2 * turns);
+    EXPECT_LT(ig::max(ig::abs(window - wanted)).item<double>(), type == ig::float32 ? 6e-8 : 2e-15);
+    EXPECT_TRUE(ig::all(window == ig::flip(window)).item<bool>());
+    const array periodic = signal::kaiser(n - 1, 9, {.periodic = true, .dtype = type});
+    EXPECT_TRUE(ig::all(periodic == signal::kaiser(n, 9, {.dtype = type})(ig::slice(n - 1))).item<bool>());
+  }
+}
+
 }  // namespace
 }  // namespace ingot_test::fourier

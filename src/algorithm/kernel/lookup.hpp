@@ -67,7 +67,7 @@ struct gather {
   Word* to;
   i64 count;
   /// Set if an index is out of range; null if none can be.
-  u32* failed;
+  i32* failed;
 
   INGOT_FN void operator()(i64 i) const {
     constexpr int spacing = Batch == 1 ? 1 : 32;
@@ -91,7 +91,20 @@ struct gather {
     for (int k = 0; k < Batch; ++k) {
       if (Batch == 1 || first + k * spacing < count) store(to + first + k * spacing, values[k]);
     }
-    if (bad && failed != nullptr) atomic_max(failed, 1U);
+    if (bad && failed != nullptr) raise_flag(failed);
+  }
+};
+
+template <class Index>
+struct find_outside {
+  static constexpr const char* source = "algorithm/kernel/lookup.hpp";
+
+  const Index* indices;
+  i64 length;
+  i32* failed;
+
+  INGOT_FN void operator()(i64 i) const {
+    if (indices[i] < -length || indices[i] >= length) raise_flag(failed);
   }
 };
 

@@ -81,7 +81,7 @@ cublasStatus_t run(cublasHandle_t handle, const routine_call& call) {
     case routine::trmv: return Library::trmv(handle, half, of_a, diagonal, call.m, a, lda, c, ldc);
     case routine::trsv: return Library::trsv(handle, half, of_a, diagonal, call.m, a, lda, c, ldc);
     case routine::trmm:
-      return Library::trmm(handle, side, half, of_a, diagonal, call.m, call.n, &alpha, a, lda, c, ldc, c,
+      return Library::trmm(handle, side, half, of_a, diagonal, call.m, call.n, &alpha, a, lda, b, ldb, c,
                            ldc);
     case routine::trsm:
       return Library::trsm(handle, side, half, of_a, diagonal, call.m, call.n, &alpha, a, lda, c, ldc);

@@ -5,8 +5,11 @@
 #include "blas/product.hpp"
 #include "blas/routine/arguments.hpp"
 #include "blas/routine/library.hpp"
+#include "fusion/compose.hpp"
+#include "ingot/creation.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/eval.hpp"
+#include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 
 // trmv, trsv, trmm and trsm.
@@ -75,6 +78,10 @@ void apply_by_library(triangular_product work) {
   const routine of_vector = work.solve ? routine::trsv : routine::trmv;
   const routine of_matrix = work.solve ? routine::trsm : routine::trmm;
   if (conjugate_b) conjugate_in_place(work.b);
+  // cuBLAS is slow to multiply in place.
+  std::optional<array> source;
+  if (!work.solve && !is_vector && work.b.device().is_gpu())
+    source = b->row_major ? work.b.copy() : matrix_transpose(matrix_transpose(work.b).copy());
   call_library({.operation = work.operation,
                 .kind = is_vector ? of_vector : of_matrix,
                 .type = work.b.dtype(),
@@ -83,9 +90,23 @@ void apply_by_library(triangular_product work) {
                 .unit_diagonal = work.unit_diagonal,
                 .transposed = turned,
                 .conjugated = work.conjugated && turned},
-               scale_after ? 1 : work.alpha.number(), a, std::nullopt, 0, *b);
+               scale_after ? 1 : work.alpha.number(), a, source ? matrix_view(*source) : std::nullopt, 0, *b);
   if (conjugate_b) conjugate_in_place(work.b);
   if (scale_after) blas::scal(work.alpha, work.b);
+}
+
+/// A reduction over whole rows, which is several times as fast as cuBLAS's trmv at all but low orders.
+void multiply_vector_by_rows(const triangular_product& work) {
+  array x = squeeze(work.b, -1);
+  const array columns = arange(x.shape(-1), int32, x.device());
+  const array rows = expand_dims(columns, -1);
+  const array products = composed([&] {
+    const array factors = expand_dims(x, -2);
+    const array terms = (work.conjugated ? conj(work.a) : work.a) * factors;
+    return where(rows == columns, work.unit_diagonal ? factors : terms,
+                 where(work.lower ? rows > columns : rows < columns, terms, 0));
+  });
+  finish_into(x, eval(sum(products, {.axis = -1})), {work.alpha});
 }
 
 /// Long rows of a low order go at the speed of memory through the kernel for small triangles.
@@ -106,6 +127,11 @@ void apply(const triangular_product& work) {
   const std::int64_t order = b.shape(-2);
   const bool many = is_many_small(b, order);
   if (order <= small_order(b) && (many || b.device().is_gpu())) return apply_small_triangles(work);
+  if (!work.solve && b.device().is_gpu() && b.shape(-1) == 1 && order > 128) {
+    // Halves skip a quarter of the matrix, which pays once reading it outlasts their launches.
+    constexpr std::int64_t longest_row = 4096;
+    return order <= longest_row ? multiply_vector_by_rows(work) : apply_in_halves(work, small_order(b));
+  }
   if (suits_medium_kernel(work)) {
     const std::int64_t leaf = kernel::blas::medium_triangle::max_order(itemsize(b.dtype()));
     return order <= leaf ? solve_medium_triangles(work) : apply_in_halves(work, leaf);

@@ -51,12 +51,13 @@ class cudss_factoriser final : public factoriser {
     matrix_.reset(matrix);
     choose_method(order);
     execute(CUDSS_PHASE_ANALYSIS, a.values);
-    state_.get<int>(CUDSS_DATA_INFO);
+    is_analysed_ = state_.get<int>(CUDSS_DATA_INFO) == 0;
   }
 
   const char* library() const override { return "cuDSS"; }
 
   factor_facts factor(const array& values) override {
+    if (!is_analysed_) return {.usable = false};
     // The least pivot is an absolute number, so it must follow the matrix's scale.
     const double share = real_type(wanted_.type) == float32 ? 1e-5 : 1e-13;
     const double least = wanted_.kind == kind::cholesky ? 0 : share * max(abs(values)).item<double>();
@@ -134,6 +135,8 @@ class cudss_factoriser final : public factoriser {
   array values_;
   matrix_view matrix_{nullptr, cudssMatrixDestroy};
   cudss_state state_;
+  /// A fault on the device shows only in the data's status.
+  bool is_analysed_ = false;
 };
 
 class cudss_solvers final : public direct_backend {

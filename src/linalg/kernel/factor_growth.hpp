@@ -30,7 +30,7 @@ struct growth_check {
     if (by_columns) end = op::minimum(end, line + 1);
     for (i64 i = by_columns ? first : op::maximum(first, line); i < end; ++i)
       fails |= !(pivot_size(entries[i * entry_stride]) <= limit);
-    if (fails != 0) small::raise_flag(flags + item);
+    if (fails != 0) raise_flag(flags + item);
   }
 
   INGOT_FN void operator()(i64 index) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "linalg/kernel/small_arithmetic.hpp"
+#include "parallel/kernel/atomic.hpp"
 
 // What the kernels for batches of small matrices take, and how they end an item, on both devices.
 namespace ingot::kernel::small {
@@ -23,15 +24,6 @@ template <class T>
 INGOT_FN auto is_subnormal(T x) {
   const word_of<T> key = pivot_key(x);
   return key != 0 && (key >> format<T>::fraction_bits) == 0;
-}
-
-/// Many threads may do this at once.
-INGOT_FN void raise_flag(i32* flag) {  // NOLINT(readability-non-const-parameter)
-#ifdef __CUDACC__
-  *flag = 1;
-#else
-  __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
-#endif
 }
 
 /// Matrices with strides in elements.

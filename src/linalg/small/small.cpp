@@ -6,6 +6,7 @@
 #include "linalg/arguments.hpp"
 #include "linalg/small/launch.hpp"
 #include "linalg/status.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot::detail::dense {
 namespace {

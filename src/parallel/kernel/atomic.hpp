@@ -33,6 +33,15 @@ INGOT_FN T atomic_load(const T* source) {
 #endif
 }
 
+/// Many threads may do this at once, and the flag may be in pinned host memory.
+INGOT_FN void raise_flag(i32* flag) {  // NOLINT(readability-non-const-parameter)
+#ifdef __CUDACC__
+  *flag = 1;
+#else
+  __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+#endif
+}
+
 /// Replaces the target with change(target).
 template <class T, class Change>
 INGOT_FN T atomic_update(T* target, Change change) {

@@ -62,8 +62,39 @@ void sort_across_lanes(Item* items, int length) {
   });
 }
 
+constexpr int longest_counted_row = 64;
+
+/// Puts each item after as many as are less, with its place in the row to break a tie.
+void sort_by_counting(u128* items, int length) {
+  vectorised([items, length] {
+    constexpr int width = lanes<u64>;
+    const int padded = (length + width - 1) / width * width;
+    alignas(64) u64 keys[longest_counted_row];
+    alignas(64) u64 tags[longest_counted_row];
+    for (int i = 0; i < padded; ++i) {
+      keys[i] = i < length ? key_of<u64>(items[i]) : 0;
+      tags[i] = i < length ? static_cast<u64>(items[i]) * longest_counted_row + i : 0;
+    }
+    for (int first = 0; first < length; first += width) {
+      u64 places[width] = {};
+      for (int other = 0; other < length; ++other) {
+#pragma omp simd
+        for (int i = 0; i < width; ++i) {
+          places[i] += (keys[other] < keys[first + i]) |
+                       ((keys[other] == keys[first + i]) & (tags[other] < tags[first + i]));
+        }
+      }
+      for (int i = first; i < std::min(first + width, length); ++i)
+        items[places[i - first]] = make_item<u128>(keys[i], static_cast<i64>(tags[i] / longest_counted_row));
+    }
+  });
+}
+
 template <class Item>
 void quicksort(Item* items, i64 length) {
+  if constexpr (sizeof(Item) == 16) {
+    if (length <= longest_counted_row) return sort_by_counting(items, static_cast<int>(length));
+  }
   if (length <= 8) return std::sort(items, items + length);
   thread_local const hwy::Sorter sorter;
   using highway_item = std::conditional_t<sizeof(Item) == 16, hwy::uint128_t, Item>;

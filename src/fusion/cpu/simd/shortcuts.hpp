@@ -60,6 +60,27 @@ INGOT_FN float gamma_function(float x) {
                  static_cast<float>(kernel::libm::exp(stirling(positive + 6)) / rise_by_six(positive)));
 }
 
+/// From gamma(1 + t) with |t| <= 1/2, by factors that are all exact.
+INGOT_FN double gamma_function(double x) {
+  // A Chebyshev fit of (1 / gamma(1 + t) - 1) / t, to 1e-17, from the highest power down.
+  constexpr double fit[] = {5.012871942505546e-09,   -2.0089029426546426e-07, 1.1334404156830634e-06,
+                            -1.2522789061953959e-06, -2.0134933638703093e-05, 0.00012805062395872252,
+                            -0.00021524166605274466, -0.0011651676268270008,  0.007218943246239921,
+                            -0.009621971526040088,   -0.04219773455553454,    0.16653861138224896,
+                            -0.0420026350340953,     -0.6558780715202536,     0.5772156649015329};
+  constexpr int highest = 16;
+  const double whole = kernel::libm::rint(x);
+  const double t = x - whole;
+  double series = 0;
+  INGOT_UNROLL
+  for (const double coefficient : fit) series = series * t + coefficient;
+  double rise = 1;
+  INGOT_UNROLL
+  for (int k = 1; k < highest; ++k) rise *= kernel::select(k < whole, x - k, 1.0);
+  return only_if((x > 0) & (whole <= highest),
+                 rise / ((1 + t * series) * kernel::select(whole == 0, t, 1.0)));
+}
+
 #ifdef FP_FAST_FMA
 /// 2^(exponent log2 |base|) by series in float64, which need no table, where base and result are normal.
 INGOT_FN float normal_power(float base, float exponent) {
@@ -111,7 +132,7 @@ INGOT_SHORTCUT(ieee_remainder, kernel::is_float<T>, nearest_rest(a, b))
 INGOT_SHORTCUT(pow, (kernel::same<T, float>), normal_power(a, b))
 #endif
 INGOT_SHORTCUT(lgamma, kernel::is_float<T>, log_gamma(a))
-INGOT_SHORTCUT(gamma, sizeof(T) == 4, gamma_function(a))
+INGOT_SHORTCUT(gamma, kernel::is_float<T>, gamma_function(a))
 INGOT_SHORTCUT(j0, kernel::is_float<T>, far_bessel<kernel::bessel::kind::j, 0>(a))
 INGOT_SHORTCUT(j1, kernel::is_float<T>, far_bessel<kernel::bessel::kind::j, 1>(a))
 INGOT_SHORTCUT(y0, kernel::is_float<T>, far_bessel<kernel::bessel::kind::y, 0>(a))
