@@ -125,7 +125,7 @@ array merge(const array& a, const array& b) {
     T* output = call.write<T>(merged);
     if (call.on_gpu())
       return call.for_each_on_gpu(divide_up(size, gpu_run), merge_run<T, gpu_run>{inputs, starts, output});
-    call.for_each(splits.size(), merge_run<T, merge_span>{inputs, starts, output},
+    call.for_each(splits.size(), merge_run<T, merge_span / 4, 4>{inputs, starts, output},
                   default_grain / merge_span);
   });
   return as_type(merged, type);

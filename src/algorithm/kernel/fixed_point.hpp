@@ -45,6 +45,15 @@ struct digits : scattered<T, Index> {
   /// Give the next `bits` bits: what rounding took from the first.
   bool low;
 
+#ifndef __CUDACC__
+  /// Asks for the memory that term i will use.
+  INGOT_FN void expect(i64 i, const u64* bins) const {
+    const i64 bin = greater<i64>(scattered<T, Index>::term(this->fetch(i)).bin, 0);
+    __builtin_prefetch(bin_peaks + bin);
+    __builtin_prefetch(bins + bin, 1);
+  }
+#endif
+
   INGOT_FN term_of<u64> term(const typename scattered<T, Index>::fetched& got) const {
     const auto [bin, x] = scattered<T, Index>::term(got);
     if (bin < 0) return {-1, 0};

@@ -91,27 +91,38 @@ struct merge_splits {
   }
 };
 
-/// An index makes Length outputs.
-template <class T, int Length>
+/// An index makes Ways runs of Length outputs, a step of each in turn, since each step waits for the last.
+template <class T, int Length, int Ways = 1>
 struct merge_run {
   static constexpr const char* source = "algorithm/kernel/search.hpp";
+  static_assert(merge_span % (Length * Ways) == 0);
 
   sorted_pair<T> inputs;
   const i64* splits;
   T* to;
 
   INGOT_FN void operator()(i64 index) const {
-    const i64 first = index * Length;
+    const i64 first = index * (Length * Ways);
     const i64 split = splits[first / merge_span];
-    i64 i = inputs.taken_from_a(first, split, split + first % merge_span);
-    const i64 end = lesser(first + Length, inputs.a_length + inputs.b_length);
-    for (i64 at = first; at < end; ++at) {
-      const T x = inputs.a[lesser(i, inputs.a_length - 1)];
-      const T y = inputs.b[lesser(at - i, inputs.b_length - 1)];
-      const bool from_a = (at - i >= inputs.b_length) | ((i < inputs.a_length) & !sorts_before(y, x));
-      to[at] = select(from_a, x, y);
-      i += from_a;
+    const i64 end = lesser(first + Length * Ways, inputs.a_length + inputs.b_length);
+    const i64 run = (end - first) / Ways;
+    i64 taken[Ways];
+    INGOT_UNROLL
+    for (int way = 0; way < Ways; ++way)
+      taken[way] = inputs.taken_from_a(first + way * run, split, split + first % merge_span + way * run);
+    for (i64 at = first; at < first + run; ++at) {
+      INGOT_UNROLL
+      for (int way = 0; way < Ways; ++way) write(at + way * run, taken[way]);
     }
+    for (i64 at = first + Ways * run; at < end; ++at) write(at, taken[Ways - 1]);
+  }
+
+  INGOT_FN void write(i64 at, i64& taken) const {
+    const T x = inputs.a[lesser(taken, inputs.a_length - 1)];
+    const T y = inputs.b[lesser(at - taken, inputs.b_length - 1)];
+    const bool from_a = (at - taken >= inputs.b_length) | ((taken < inputs.a_length) & !sorts_before(y, x));
+    to[at] = select(from_a, x, y);
+    taken += from_a;
   }
 };
 

@@ -175,7 +175,15 @@ const std::byte* interpreter::load(const accessor& input, const tile& at, bool v
                                    std::byte* target) const {
   const std::byte* first = tiles_.address_of(input, at);
   const tile_strides strides = tiles_.strides_of(input);
-  if (varying && at.shape.size() % lanes == 0 && is_flat(strides, at.shape)) return first;
+  // A reduction writes no input, so its last group may run on into the next rows. A user's function would see
+  // them paired with the wrong values.
+  const auto may_run_on = [&] {
+    const int axis = tiles_.row_axis();
+    const std::int64_t rows_after = work_.lengths[axis] - at.position[axis] - at.shape.rows;
+    return work_.reduction && work_.functions.empty() && strides.column == 1 &&
+           strides.row == work_.lengths[tiles_.column_axis()] && rows_after * strides.row >= lanes;
+  };
+  if (varying && is_flat(strides, at.shape) && (at.shape.size() % lanes == 0 || may_run_on())) return first;
   kernels_.copy(input.type)(target, {at.shape.columns, 1}, first, strides,
                             varying ? at.shape : tile_shape{1, 1});
   return target;
@@ -194,12 +202,8 @@ const std::byte* interpreter::load_kept(int number, const accessor& input, const
 
 void interpreter::count_off(const accessor& index, const tile& at, tile_shape shape,
                             std::byte* target) const {
-  const tile_strides strides = tiles_.strides_of(index);
-  const std::int64_t first = tiles_.offset_of(index, at);
-  auto* next = reinterpret_cast<std::int64_t*>(target);
-  for (std::int64_t row = 0; row < shape.rows; ++row) {
-    for (std::int64_t i = 0; i < shape.columns; ++i) *next++ = first + row * strides.row + i * strides.column;
-  }
+  kernels_.indices(reinterpret_cast<std::int64_t*>(target), tiles_.offset_of(index, at),
+                   tiles_.strides_of(index), shape);
 }
 
 void interpreter::draw(const instruction& code, const tile& at, tile_shape shape, std::byte* target) const {
@@ -232,12 +236,21 @@ void interpreter::store(const tile& at) {
   }
 }
 
-const void* interpreter::compute(const tile& at) {
+tile_rows interpreter::compute(const tile& at, bool is_one_run) {
+  if (work_.program.size() == 1 && work_.program[0].op == opcode::load) {
+    // A reducer needs no whole groups, so it can read an array where it lies.
+    const accessor& input = work_.accessors[work_.program[0].arguments[0]];
+    const tile_strides strides = tiles_.strides_of(input);
+    if (is_one_run ? is_flat(strides, at.shape) : strides.column == 1) {
+      ahead_.advance();
+      return {tiles_.address_of(input, at), strides.row};
+    }
+  }
   execute(at, nullptr);
   const int result = work_.results[0];
-  if (plan_.steps_[result].varying) return values_[result];
+  if (plan_.steps_[result].varying) return {values_[result], at.shape.columns};
   kernels_.copy(work_.program[result].type)(scratch_, {0, 1}, values_[result], {0, 0}, {1, at.shape.size()});
-  return scratch_;
+  return {scratch_, at.shape.columns};
 }
 
 }  // namespace ingot::detail::host

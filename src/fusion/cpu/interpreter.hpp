@@ -56,8 +56,8 @@ class interpreter {
   void expect(const tile& next);
   /// Computes the tile and writes it to the outputs.
   void store(const tile& at);
-  /// Computes the tile, and returns its one result in row-major order.
-  const void* compute(const tile& at);
+  /// Computes the tile's one result. If `is_one_run`, its rows must have no gaps between them.
+  tile_rows compute(const tile& at, bool is_one_run);
 
  private:
   /// `last_target`, if given, takes the last instruction's values in place of its register.

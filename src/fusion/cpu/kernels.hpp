@@ -44,8 +44,15 @@ struct draw_kernels {
                     std::int64_t count);
 };
 
-/// How many rows absorb_columns takes for each careful merge.
-inline constexpr int column_depth = 4;
+/// How many rows absorb_columns takes for each merge. One that keeps an index branches, and is dearer.
+constexpr int column_depth(bool indexed) { return indexed ? 16 : 4; }
+
+/// A tile's values, with neighbours in a row side by side.
+struct tile_rows {
+  const std::byte* first;
+  /// From one row to the next, in elements.
+  std::int64_t pitch;
+};
 
 struct reduce_kernels {
   std::size_t state_bytes;
@@ -54,7 +61,7 @@ struct reduce_kernels {
   void (*absorb_run)(void* state, const void* values, std::int64_t count, std::int64_t first,
                      std::int64_t step);
   /// Folds each column of a tile into its own state. Row r has the index first + r * step.
-  void (*absorb_columns)(void* states, const void* values, tile_shape shape, std::int64_t first,
+  void (*absorb_columns)(void* states, tile_rows values, tile_shape shape, std::int64_t first,
                          std::int64_t step);
   void (*merge)(void* states, const void* others, std::int64_t count);
   void (*finish)(void* results, const void* states, std::int64_t count, double divisor);
@@ -65,6 +72,7 @@ INGOT_FOR_EACH_CPU(
     elementwise_kernel find_operation(opcode op, dtype input);
     elementwise_kernel find_conversion(dtype to, dtype from);
     copy_kernel find_copy(dtype type);
+    void count_off(std::int64_t* to, std::int64_t first, tile_strides strides, tile_shape shape);
     draw_kernels find_draw(dtype type);
     reduce_kernels find_reducer(reducer_kind kind, dtype type);)
 // clang-format on
@@ -73,6 +81,7 @@ struct kernel_set {
   decltype(&baseline::find_operation) operation;
   decltype(&baseline::find_conversion) conversion;
   decltype(&baseline::find_copy) copy;
+  decltype(&baseline::count_off) indices;
   decltype(&baseline::find_draw) draw;
   decltype(&baseline::find_reducer) reducer;
 

@@ -91,9 +91,10 @@ void run_search(const job& work, const tiling& tiles, const schedule& plan) {
     interpreter machine(plan);
     std::uint8_t state = decisive ? 0 : 1;
     for (; first < end && !is_decided; first += tiles_between_looks) {
-      for_each_tile(
-          machine, tiles, &output, first, std::min(first + tiles_between_looks, end),
-          [&](const tile& at) { reducer.absorb_run(&state, machine.compute(at), at.shape.size(), 0, 0); });
+      for_each_tile(machine, tiles, &output, first, std::min(first + tiles_between_looks, end),
+                    [&](const tile& at) {
+                      reducer.absorb_run(&state, machine.compute(at, true).first, at.shape.size(), 0, 0);
+                    });
       if ((state != 0) == decisive) is_decided = true;
     }
   };
@@ -165,14 +166,11 @@ class reduction_run {
     reducer_.clear(states, outputs_of(at.shape).size());
     const std::int64_t length = divide_up(input_tiles_, parts_);
     for_each_tile(machine, tiles_, &at, part * length, std::min((part + 1) * length, input_tiles_),
-                  [&](const tile& each) {
-                    absorb(each, static_cast<const std::byte*>(machine.compute(each)), states);
-                  });
+                  [&](const tile& each) { absorb(each, machine, states); });
     return at;
   }
 
-  void absorb(const tile& at, const std::byte* values, std::byte* states) const {
-    const flush_scope flushing(work_.mode.flush_to_zero && real_type(type_) == float32);
+  void absorb(const tile& at, interpreter& machine, std::byte* states) const {
     const bool indexed = is_indexed(step_.kind);
     const accessor& position = work_.accessors[step_.position_accessor];
     const std::int64_t first = indexed ? tiles_.offset_of(position, at) : 0;
@@ -180,10 +178,12 @@ class reduction_run {
     // Rows that need no telling apart are taken as one.
     const bool as_one_row = rows_reduced_ == columns_reduced_ && !(indexed && rows_reduced_);
     const tile_shape shape = as_one_row ? tile_shape{1, at.shape.size()} : at.shape;
+    const tile_rows values = machine.compute(at, as_one_row);
+    const flush_scope flushing(work_.mode.flush_to_zero && real_type(type_) == float32);
     if (!columns_reduced_) return reducer_.absorb_columns(states, values, shape, first, steps.row);
     for (std::int64_t row = 0; row < shape.rows; ++row) {
       reducer_.absorb_run(states + (rows_reduced_ ? 0 : row * reducer_.state_bytes),
-                          values + row * shape.columns * itemsize(type_), shape.columns,
+                          values.first + row * values.pitch * itemsize(type_), shape.columns,
                           first + row * steps.row, steps.column);
     }
   }

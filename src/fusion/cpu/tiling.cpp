@@ -51,7 +51,8 @@ tiling::tiling(job& work) : work_(work) {
     shape_ = {rows, columns};
   } else {
     const bool down_columns = work.is_reduced(row_axis()) && !work.is_reduced(column_axis());
-    const std::int64_t least_rows = crossed ? crossed_side : down_columns ? column_depth : 1;
+    const int depth = work.reduction && down_columns ? column_depth(is_indexed(work.reduction->kind)) : 1;
+    const std::int64_t least_rows = crossed ? crossed_side : depth;
     shape_.columns = std::min(columns, whole_groups(tile_capacity / std::min(rows, least_rows)));
     shape_.rows = std::min(rows, whole_groups(tile_capacity / shape_.columns));
     const traffic bytes = traffic_of(work);

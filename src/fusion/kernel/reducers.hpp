@@ -111,6 +111,8 @@ using prod = choose<is_float<T>, scaled_prod<T>, plain_prod<T>>;
 
 template <class T, bool Greatest>
 struct extreme : plain<extreme<T, Greatest>, T> {
+  static constexpr bool ignores_repeats = true;
+
   static INGOT_FN T identity() {
     if constexpr (is_float<T>) {
       return Greatest ? -infinity<T>() : infinity<T>();
@@ -127,6 +129,8 @@ using max = extreme<T, true>;
 
 template <class T, bool Greatest>
 struct extreme_number : plain<extreme_number<T, Greatest>, T> {
+  static constexpr bool ignores_repeats = true;
+
   static INGOT_FN T identity() { return not_a_number<T>(); }
   static INGOT_FN T combine(T a, T b) { return Greatest ? op::fmax(a, b) : op::fmin(a, b); }
 };

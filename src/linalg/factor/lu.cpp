@@ -55,11 +55,15 @@ lu_parts factor_in_place(const array& packed, Eliminate eliminate) {
   eliminate(exchanges, parts.codes);
 
   step call("order of rows", where);
-  call.for_each(count * rows,
-                kernel::dense::order_of_exchanges<Index>{call.read<Index>(exchanges),
-                                                         call.write<kernel::i32>(parts.order),
-                                                         call.write<kernel::i8>(parts.sign), rows, steps},
-                divide_up(default_grain, steps));
+  const kernel::dense::order_of_exchanges<Index> body{call.read<Index>(exchanges),
+                                                      call.write<kernel::i32>(parts.order),
+                                                      call.write<kernel::i8>(parts.sign), rows, steps};
+  if (call.on_gpu()) {
+    call.for_each_on_gpu(count * rows, body);
+  } else {
+    call.for_each_on_cpu(
+        count, [body](std::int64_t item) { body.exchange_all(item); }, divide_up(default_grain, rows));
+  }
   return parts;
 }
 

@@ -17,15 +17,34 @@ struct order_of_exchanges {
   i32 rows;
   i32 steps;
 
+  INGOT_FN i32 partner(i64 item, i32 k) const {
+    // A search among NaNs may have named no row.
+    return op::minimum(op::maximum(static_cast<i32>(exchanges[item * steps + k]) - 1, k), rows - 1);
+  }
+
+  /// The CPU's form, which makes the exchanges in turn.
+  INGOT_FN void exchange_all(i64 item) const {
+    i32* const own = order + item * rows;
+    for (i32 row = 0; row < rows; ++row) own[row] = row;
+    bool odd = false;
+    for (i32 k = 0; k < steps; ++k) {
+      const i32 other = partner(item, k);
+      const i32 moved = own[other];
+      own[other] = own[k];
+      own[k] = moved;
+      odd = odd != (other != k);
+    }
+    sign[item] = odd ? -1 : 1;
+  }
+
+  /// The GPU's, which follows one row back through them.
   INGOT_FN void operator()(i64 index) const {
     const i64 item = index / rows;
     const i32 row = static_cast<i32>(index - item * rows);
-    const Index* const own = exchanges + item * steps;
     i32 place = row;
     bool odd = false;
     for (i32 k = op::minimum(row, steps - 1); k >= 0; --k) {
-      // A search among NaNs may have named no row.
-      const i32 other = op::minimum(op::maximum(static_cast<i32>(own[k]) - 1, k), rows - 1);
+      const i32 other = partner(item, k);
       place = place == k ? other : (place == other ? k : place);
       odd = odd != (other != k);
     }

@@ -3,6 +3,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <array>
+#include <bit>
 #include <vector>
 
 namespace ingot::detail::order {
@@ -62,49 +63,54 @@ void sort_across_lanes(Item* items, int length) {
   });
 }
 
-constexpr int longest_counted_row = 64;
-
-/// Puts each item after as many as are less, with its place in the row to break a tie.
-void sort_by_counting(u128* items, int length) {
-  vectorised([items, length] {
-    constexpr int width = lanes<u64>;
-    const int padded = (length + width - 1) / width * width;
-    alignas(64) u64 keys[longest_counted_row];
-    alignas(64) u64 tags[longest_counted_row];
-    for (int i = 0; i < padded; ++i) {
-      keys[i] = i < length ? key_of<u64>(items[i]) : 0;
-      tags[i] = i < length ? static_cast<u64>(items[i]) * longest_counted_row + i : 0;
-    }
-    for (int first = 0; first < length; first += width) {
-      u64 places[width] = {};
-      for (int other = 0; other < length; ++other) {
-#pragma omp simd
-        for (int i = 0; i < width; ++i) {
-          places[i] += (keys[other] < keys[first + i]) |
-                       ((keys[other] == keys[first + i]) & (tags[other] < tags[first + i]));
-        }
-      }
-      for (int i = first; i < std::min(first + width, length); ++i)
-        items[places[i - first]] = make_item<u128>(keys[i], static_cast<i64>(tags[i] / longest_counted_row));
-    }
-  });
-}
-
 template <class Item>
 void quicksort(Item* items, i64 length) {
-  if constexpr (sizeof(Item) == 16) {
-    if (length <= longest_counted_row) return sort_by_counting(items, static_cast<int>(length));
-  }
   if (length <= 8) return std::sort(items, items + length);
   thread_local const hwy::Sorter sorter;
   using highway_item = std::conditional_t<sizeof(Item) == 16, hwy::uint128_t, Item>;
   sorter(reinterpret_cast<highway_item*>(items), length, hwy::SortAscending());
 }
 
+/// Sorts words that hold the leading bits of a key above its place in the row, which is several times as
+/// quick, and then whole items only where those bits tie.
+void sort_by_leading_bits(u128* items, i64 rows, i64 length) {
+  const int place_bits = std::bit_width<u64>(length - 1);
+  std::vector<u64> words(rows * length);
+  for (i64 first = 0; first < rows * length; first += length) {
+    vectorised([row = items + first, to = words.data() + first, length, place_bits] {
+      u64 least = UINT64_MAX;
+      u64 greatest = 0;
+      for (i64 i = 0; i < length; ++i) {
+        to[i] = key_of<u64>(row[i]);
+        least = std::min(least, to[i]);
+        greatest = std::max(greatest, to[i]);
+      }
+      const int dropped = std::max<int>(std::bit_width(greatest - least) + place_bits - 64, 0);
+      for (i64 i = 0; i < length; ++i) to[i] = (to[i] - least) >> dropped << place_bits | i;
+    });
+  }
+  sort_items(words.data(), rows, length);
+  std::vector<u128> given;
+  for (i64 first = 0; first < rows * length; first += length) {
+    u128* const row = items + first;
+    const u64* const order = words.data() + first;
+    given.assign(row, row + length);
+    for (i64 i = 0; i < length; ++i) row[i] = given[order[i] & ((u64{1} << place_bits) - 1)];
+    for (i64 start = 0, end = 1; start < length; start = end++) {
+      while (end < length && (order[start] ^ order[end]) >> place_bits == 0) ++end;
+      if (end - start > 1 && !std::is_sorted(row + start, row + end)) quicksort(row + start, end - start);
+    }
+  }
+}
+
 }  // namespace
 
 template <class Item>
 void sort_items(Item* items, i64 rows, i64 length) {
+  if constexpr (sizeof(Item) == 16) {
+    // Past this the copy of a row would outgrow the cache.
+    if (length > 1 && length <= 1 << 16) return sort_by_leading_bits(items, rows, length);
+  }
   i64 row = 0;
   if constexpr (sizeof(Item) <= 8) {
     for (; length <= longest_network_row && row + lanes<Item> <= rows; row += lanes<Item>) {

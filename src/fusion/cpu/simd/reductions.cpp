@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "fusion/cpu/kernels.hpp"
+#include "fusion/cpu/tiling.hpp"
 #include "fusion/kernel/arguments.hpp"
 #include "fusion/kernel/reducers.hpp"
 #include "fusion/visit.hpp"
@@ -46,8 +47,9 @@ struct loops {
   static constexpr int depth = 16;
   static constexpr int width = sizeof(value) < 4 ? wide_lanes : lanes;
 
-  static INGOT_FN void summarize_column(summary& result, const value* top) {
-    result = R::summarize(gather<depth>(top, width));
+  template <int N>
+  static INGOT_FN void summarize_down(summary& result, const value* top, std::int64_t pitch) {
+    result = R::summarize(gather<N>(top, pitch));
   }
 
   static INGOT_FN void merge_column(state& total, const summary& part) {
@@ -68,7 +70,7 @@ struct loops {
   static INGOT_FN std::int64_t absorb_vectors(state& total, const value* values, std::int64_t count) {
     // Where a state is one value, even a single row of a block is worth a vector.
     constexpr bool simple = kernel::same<state, value>;
-    // Lanes keep their own states to the end, unless a merge branches, or summaries can be summarised again.
+    // Lanes keep their own states to the end, unless their summaries can be summarised again.
     constexpr bool by_lane = simple || (kernel::is_float<value> && !kernel::same<summary, value>);
     if (count < (simple ? 2 : depth) * width) return 0;
     state columns[by_lane ? width : 1];
@@ -77,7 +79,7 @@ struct loops {
     for (; at + depth * width <= count; at += depth * width) {
       summary parts[width];
 #pragma omp simd
-      for (int i = 0; i < width; ++i) summarize_column(parts[i], values + at + i);
+      for (int i = 0; i < width; ++i) summarize_down<depth>(parts[i], values + at + i, width);
       if constexpr (by_lane) {
 #pragma omp simd
         for (int i = 0; i < width; ++i) merge_column(columns[i], parts[i]);
@@ -91,6 +93,11 @@ struct loops {
       for (; simple && at + width <= count; at += width) {
 #pragma omp simd
         for (int i = 0; i < width; ++i) absorb_down<1>(columns[i], values + at + i, 0, 0, 0);
+      }
+      if constexpr (requires { R::ignores_repeats; }) {
+#pragma omp simd
+        for (int i = 0; i < width; ++i) absorb_down<1>(columns[i], values + count - width + i, 0, 0, 0);
+        at = count;
       }
       merge_halves<width / 2>(columns);
       merge_one(total, columns[0]);
@@ -117,11 +124,24 @@ struct loops {
     using plain = typename R::without_index;
     const value best = loops<plain>::with_run(plain::identity(), values, count);
     if (R::beats(total.best, best)) return;
-    const auto length = static_cast<int>(count);
-    int place = length;
-#pragma omp simd reduction(min : place)
-    for (int i = 0; i < length; ++i) place = std::min(place, R::beats(best, values[i]) ? length : i);
-    total = R::merge(total, {best, first + place * step});
+    total = R::merge(total, {best, first + place_of(best, values, static_cast<int>(count)) * step});
+  }
+
+  static INGOT_FN int place_of(value best, const value* values, int count) {
+    if (count < width)
+      return std::find_if(values, values + count, [&](value x) { return !R::beats(best, x); }) - values;
+    using least = loops<kernel::reducer::min<int>>;
+    int places[width];
+    least::clear(places, width);
+    // The last vector overlaps the one before, which costs less than a scalar tail.
+    for (int next = 0; next < count; next += width) {
+      const int at = std::min(next, count - width);
+#pragma omp simd
+      for (int i = 0; i < width; ++i)
+        places[i] = std::min(places[i], R::beats(best, values[at + i]) ? count : at + i);
+    }
+    least::template merge_halves<width / 2>(places);
+    return places[0];
   }
 
   /// Squares need no scaling unless their sum is near an end of the range.
@@ -152,25 +172,31 @@ struct loops {
   }
 
   template <int N>
-  static INGOT_FN void absorb_rows(state* totals, const value* values, std::int64_t& row, tile_shape shape,
+  static INGOT_FN void absorb_rows(state* totals, tile_rows values, std::int64_t& row, tile_shape shape,
                                    std::int64_t first, std::int64_t step) {
     for (; row + N <= shape.rows; row += N) {
-      const value* top = values + row * shape.columns;
+      const value* top = reinterpret_cast<const value*>(values.first) + row * values.pitch;
       const std::int64_t index = first + row * step;
+      if constexpr (R::indexed && N > 1) {
+        // Its merge leaves a loop scalar, so the summaries have a loop of their own.
+        summary parts[tile_capacity / N];
 #pragma omp simd
-      for (std::int64_t i = 0; i < shape.columns; ++i)
-        absorb_down<N>(totals[i], top + i, shape.columns, index, step);
+        for (std::int64_t i = 0; i < shape.columns; ++i) summarize_down<N>(parts[i], top + i, values.pitch);
+        for (std::int64_t i = 0; i < shape.columns; ++i)
+          merge_one(totals[i], R::lift(parts[i], N, index, step));
+      } else {
+#pragma omp simd
+        for (std::int64_t i = 0; i < shape.columns; ++i)
+          absorb_down<N>(totals[i], top + i, values.pitch, index, step);
+      }
     }
   }
 
-  static void absorb_columns(void* states, const void* tile, tile_shape shape, std::int64_t first,
+  static void absorb_columns(void* states, tile_rows values, tile_shape shape, std::int64_t first,
                              std::int64_t step) {
     std::int64_t row = 0;
-    // A merge that branches leaves the loop scalar, where one row at a time predicts best.
-    if constexpr (!R::indexed)
-      absorb_rows<column_depth>(static_cast<state*>(states), static_cast<const value*>(tile), row, shape,
-                                first, step);
-    absorb_rows<1>(static_cast<state*>(states), static_cast<const value*>(tile), row, shape, first, step);
+    absorb_rows<column_depth(R::indexed)>(static_cast<state*>(states), values, row, shape, first, step);
+    absorb_rows<1>(static_cast<state*>(states), values, row, shape, first, step);
   }
 
   static void clear(void* states, std::int64_t count) {
