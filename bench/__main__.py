@@ -13,7 +13,7 @@ from pathlib import Path
 from bench import report
 from bench.contenders import ROOT, Process
 from bench.rows import Row, place
-from bench.sweep import ranking
+from bench.sweep import growth, ranking
 from bench.sweep import run as sweep
 from bench.targets import EXTRAS, TARGETS, select
 
@@ -29,7 +29,8 @@ def command_line() -> argparse.ArgumentParser:
         "ids",
         nargs="*",
         help="such as F1, C1.paths, F or shapes; by default every target. "
-        "`sweep [FUNCTION...]` times the public functions instead",
+        "`sweep [FUNCTION...]` times the public functions instead, "
+        "and `growth [FUNCTION...]` does so again at ten times the size",
     )
     add("--list", action="store_true", help="list the ids and stop")
     add("--device", choices=("cpu", "gpu"), help="by default the GPU if there is one; cpu runs GPU rows too")
@@ -113,6 +114,10 @@ def sweep_functions(parser: argparse.ArgumentParser, options: argparse.Namespace
         parser.error("the sweep takes a seed from 0 up, and writes no Markdown")
     build, best = prepare(options)
     device = best["device"].partition(":")[0]
+    if options.ids[0] == "growth":
+        grown = growth.grow(entries, device, build, options.seed)
+        print(f"{best['name']}, seed {options.seed}\n{growth.as_text(grown)}")
+        return int(any(row.time() is None for row in grown))
     peers = () if options.no_peers else tuple(options.peer or sweep.PEERS[device])
     output = options.output or build / "sweep.json"
     for rows in sweep.sweep(entries, peers, device, build, options.seed):
@@ -129,7 +134,7 @@ def sweep_functions(parser: argparse.ArgumentParser, options: argparse.Namespace
 def main() -> int:
     parser = command_line()
     options = parser.parse_intermixed_args()
-    if options.ids[:1] == ["sweep"]:
+    if options.ids[:1] in (["sweep"], ["growth"]):
         return sweep_functions(parser, options)
     try:
         targets = select(options.ids)

@@ -52,6 +52,7 @@ class Figure:
     result: str = ""
     bytes: int = 0
     detail: str = ""
+    peak_bytes: int = 0
     error: str = ""
     missing: str = ""
     about: dict[str, str] = field(default_factory=dict)

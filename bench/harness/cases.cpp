@@ -45,7 +45,8 @@ nlohmann::json run(const std::string& name) {
             {"value", measured.value},
             {"result", measured.result},
             {"bytes", measured.bytes},
-            {"detail", measured.detail}};
+            {"detail", measured.detail},
+            {"peak_bytes", measured.peak_bytes}};
   } catch (const std::exception& failure) {
     return {{"case", name}, {"error", failure.what()}};
   }

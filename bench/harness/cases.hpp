@@ -20,6 +20,8 @@ struct figure {
   std::int64_t bytes = 0;
   /// What else a reader should know, such as an iteration count.
   std::string detail{};
+  /// The most of Ingot's memory that a call holds beside its operands, its result included.
+  std::int64_t peak_bytes = 0;
 };
 
 /// Adds cases to the program. Define one at namespace scope.

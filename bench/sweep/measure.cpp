@@ -67,7 +67,10 @@ figure measure(const std::string& description) {
 
   figure found;
   {
+    ig::reset_peak_memory();
+    const std::int64_t before = ig::memory_stats().bytes_in_use;
     const ig::array result = function(given);
+    found.peak_bytes = ig::memory_stats().peak_bytes_in_use - before;
     found.result = ig::to_string(result.shape());
     const ig::array wide = result.astype(ig::is_complex(result.dtype()) ? ig::complex128 : ig::float64);
     found.detail = nlohmann::json(ig::sum(ig::abs(wide)).item<double>()).dump();
@@ -75,6 +78,8 @@ figure measure(const std::string& description) {
   }
   for (const ig::array& x : given.x)
     found.bytes += x.size() * ig::itemsize(x.dtype()) * (how.strided ? 2 : 1);
+  if (std::ranges::count(job["operands"], "sparse") > 0)
+    found.bytes += given.sparse.nnz() * (ig::itemsize(how.type) + ig::itemsize(ig::int32));
 
   std::vector<double> times;
   const std::size_t most = job["most_samples"];

@@ -19,9 +19,11 @@ SIZES = {
 }
 
 
-def make(name: str, device: str, size: str, seed: int) -> Any:
+def make(name: str, device: str, size: str, seed: int, scale: int = 1) -> Any:
+    """`scale` multiplies the elements, and the work of a product or a factorisation."""
     rng = np.random.default_rng([seed, *SIZES[device][size]])
     elements, n, m = (round(typical * rng.uniform(0.75, 1.25)) for typical in SIZES[device][size])
+    elements, n, m = elements * scale, round(n * scale ** (1 / 3)), round(m * scale ** (1 / 3))
     rows = round(elements**0.5 * 2 ** rng.uniform(-1.5, 0))
     columns = elements // rows
     count = rows * columns
@@ -122,9 +124,9 @@ def make(name: str, device: str, size: str, seed: int) -> Any:
     return makers[name]()
 
 
-def write(folder: Path, names: Iterable[str], device: str, size: str, seed: int) -> None:
+def write(folder: Path, names: Iterable[str], device: str, size: str, seed: int, scale: int = 1) -> None:
     def save(name: str) -> None:
-        values = make(name, device, size, seed)
+        values = make(name, device, size, seed, scale)
         if name == "sparse":
             import_module("scipy.sparse").save_npz(folder / "sparse.npz", values, compressed=False)
         else:

@@ -72,6 +72,10 @@ def select(names: list[str]) -> list[Entry]:
     return [entry for entry in ENTRIES.values() if not names or any(matches(entry, name) for name in names)]
 
 
+def operand_names(entries: list[Entry]) -> set[str]:
+    return {name.removesuffix("!") for entry in entries for name in entry.operands}
+
+
 def measure(rows: list[Row], contender: str, device: str, build: Path, folder: Path) -> None:
     process = Process(contender, device)
     # JAX has no views.
@@ -103,10 +107,9 @@ def sweep(
         Row(entry, Variant(size, precision, strided))
         for size, precision, strided, entry in product(sizes, ("float32", "float64"), (False, True), entries)
     ]
-    names = {name.removesuffix("!") for entry in entries for name in entry.operands}
     with tempfile.TemporaryDirectory() as scratch:
         for size in sizes:
-            operands.write(Path(scratch, size), names, device, size, seed)
+            operands.write(Path(scratch, size), operand_names(entries), device, size, seed)
         for contender in ("Ingot", *peers):
             start = time.monotonic()
             measure(rows, contender, device, build, Path(scratch))

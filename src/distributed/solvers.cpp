@@ -61,14 +61,19 @@ array total_of(const region& x, std::size_t place, bool reads_lower) {
   return total;
 }
 
+/// Whether a place has only finite values of x, or of its lower triangle.
+bool is_finite_at(const region& x, std::size_t place, bool reads_lower) {
+  if (values_of(x, place).size() == 0) return true;
+  // A sum is the quickest look at every value.
+  if (std::isfinite(std::abs(total_of(x, place, reads_lower).item<std::complex<double>>()))) return true;
+  const local_blocks own = blocks_of(x, place);
+  return !any(!isfinite(own.values) && (is_lower(own) || !reads_lower)).item<bool>();
+}
+
 void require_finite(std::string_view operation, const region& x, bool reads_lower,
                     std::string_view otherwise) {
   for_each_place(operation, *x.whole.grid, [&](std::size_t place) {
-    // A sum is the quickest look at every value.
-    if (isfinite(total_of(x, place, reads_lower)).item<bool>()) return;
-    const local_blocks own = blocks_of(x, place);
-    if (any(!isfinite(own.values) && (is_lower(own) || !reads_lower)).item<bool>())
-      fail<value_error>(operation, "{}", otherwise);
+    if (!is_finite_at(x, place, reads_lower)) fail<value_error>(operation, "{}", otherwise);
   });
 }
 
@@ -90,15 +95,10 @@ storage for_solver(std::string_view operation, const region& a, dtype type, bool
 void check_diagonal(std::string_view operation, const storage& packed, bool is_cholesky) {
   if (packed.parts.empty()) return;
   for_each_place(operation, *packed.grid, [&](std::size_t place) {
-    const local_blocks own = blocks_of(packed, place);
-    const cyclic_axis& axis = packed.rows;
-    const array blocks = floor_divide(own.columns, axis.block);
-    const array columns = flatnonzero(blocks % axis.places == packed.grid->places[place].row);
-    const array rows =
-        take(floor_divide(blocks, axis.places) * axis.block + own.columns % axis.block, columns);
     // The reciprocal of a complex pivot adds its two parts, and is zero if that overflows.
     const int room = is_complex(packed.type) ? 2 : 1;
-    if (columns.size() == 0 || all(isfinite(room * own.values(rows, columns))).item<bool>()) return;
+    const auto is_sound = [&](const array& pivots) { return all(isfinite(room * pivots)).item<bool>(); };
+    if (std::ranges::all_of(diagonal_of(packed, place), is_sound)) return;
     if (is_cholesky)
       fail<singular_error>(operation, "the matrix is not positive definite: its factor is not finite");
     fail<value_error>(operation, "{}", out_of_range(packed.type));
@@ -140,10 +140,15 @@ matrix solved(std::string_view operation, const factors& with, const region& b,
                fail<type_error>(operation, "{} factors cannot solve for {}", a.whole.type, b.whole.type);
            });
   if (with.failed_at > 0) fail_singular(operation, with.failed_at, a.rows);
-  require_finite(operation, b, false, "the right side holds an infinity or a NaN");
   const storage x = copied(operation, b, block_of(a), a.whole.type);
   if (b.columns > 0) with.solve(operation, x, how);
-  require_finite(operation, x, false, out_of_range(x.type));
+  try {
+    require_finite(operation, x, false, out_of_range(x.type));
+  } catch (const value_error&) {
+    // What is not finite in b reaches x, so only a failure needs this look.
+    require_finite(operation, b, false, "the right side holds an infinity or a NaN");
+    throw;
+  }
   return shaped_like(b, conformed(operation, x, block_of(b), x.type));
 }
 

@@ -1,5 +1,7 @@
 #include "distributed/storage.hpp"
 
+#include <numeric>
+
 #include <algorithm>
 
 #include "core/shape.hpp"
@@ -45,6 +47,33 @@ array values_of(const region& x, std::size_t place) {
   const auto& at = x.whole.grid->places[place];
   return x.whole.parts[place](local_range(x.whole.rows, at.row, x.first_row, x.rows),
                               local_range(x.whole.columns, at.column, x.first_column, x.columns));
+}
+
+std::vector<array> diagonal_of(const storage& x, std::size_t place) {
+  const auto& at = x.grid->places[place];
+  const std::int64_t side = x.rows.block;
+  const std::int64_t whole_blocks = x.rows.length / side;
+  const auto is_here = [&](std::int64_t k) {
+    return k % x.rows.places == at.row && k % x.columns.places == at.column;
+  };
+  const auto from_block = [&](std::int64_t k) {
+    return values_of(x, place)(slice(k / x.rows.places * side, none),
+                               slice(k / x.columns.places * side, none));
+  };
+  std::vector<array> found;
+  // The diagonal's blocks come back to a place at this interval, and so lie evenly in its memory.
+  const std::int64_t period = std::lcm(x.rows.places, x.columns.places);
+  for (std::int64_t k = 0; k < std::min(period, whole_blocks); ++k) {
+    if (!is_here(k)) continue;
+    const array first = from_block(k);
+    const dims strides = first.strides();
+    const std::int64_t hop =
+        side * (period / x.rows.places * strides[0] + period / x.columns.places * strides[1]);
+    found.push_back(
+        as_strided(first, {divide_up(whole_blocks - k, period), side}, {hop, strides[0] + strides[1]}));
+  }
+  if (x.rows.length % side != 0 && is_here(whole_blocks)) found.push_back(diagonal(from_block(whole_blocks)));
+  return found;
 }
 
 ingot::distributed::local_blocks blocks_of(const region& x, std::size_t place) {

@@ -62,6 +62,8 @@ INGOT_API storage allocate(const std::shared_ptr<engine>& grid, std::int64_t row
 
 /// What one of the engine's places has of a region.
 INGOT_API array values_of(const region& x, std::size_t place);
+/// Views of the diagonal entries that a place has, of a square matrix in square blocks.
+std::vector<array> diagonal_of(const storage& x, std::size_t place);
 INGOT_API ingot::distributed::local_blocks blocks_of(const region& x, std::size_t place);
 
 struct access {

@@ -5,6 +5,7 @@
 
 #include "fft/kernel/lines.hpp"
 #include "ingot/array.hpp"
+#include "ingot/views.hpp"
 #include "parallel/step.hpp"
 
 // Every transform and filter is some jobs, each a batch of lines. kernel/lines.hpp says what the fields mean.
@@ -57,6 +58,10 @@ struct line_job {
   dtype input_type() const { return takes_reals(what) ? precision() : complex_type(precision()); }
   dtype output_type() const { return gives_reals(what) ? precision() : complex_type(precision()); }
 };
+
+inline array part_along(const array& x, int axis, const slice& kept) {
+  return moveaxis(moveaxis(x, axis, 0)(kept), 0, axis);
+}
 
 void run(const line_job& work);
 /// The same, but it returns the scale, unapplied, where that would take a pass of its own; otherwise 1.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fft/arguments.hpp"
 #include "fft/cache.hpp"
 #include "fft/engines.hpp"
 #include "fft/lengths.hpp"
@@ -12,6 +13,12 @@ namespace ingot::detail::fourier {
 namespace {
 
 bool has_simple_sides(const line_job& work) { return is_simple(work, work.in) && is_simple(work, work.out); }
+
+/// Whether each line is one whole array of values in and one out, with nothing more to do.
+bool is_plain(const line_job& work) {
+  return !work.gain && has_simple_sides(work) && is_whole(work, work.in, work.inputs()) &&
+         is_whole(work, work.out, work.outputs());
+}
 
 /// The forward transform into scratch, then the inverse with the gain as its weights.
 double run_in_halves(const line_job& work) {
@@ -25,18 +32,42 @@ double run_in_halves(const line_job& work) {
                        work.segments, std::nullopt, work.scale});
 }
 
-/// For a batch with too many axes that do not join: contiguous copies join them all.
+/// On contiguous copies, which join all the axes of the batch, and lay each line along memory.
 void run_packed(line_job work) {
-  const array target = work.out.values;
+  array target = work.out.values;
   const auto packed = [&](const array& x, const dims& last) {
     return eval(broadcast_to(x, work.batch_and(last)).copy());
   };
   work.in.values = packed(work.in.values, {work.in.values.shape(-1)});
   if (work.gain)
     work.gain = packed(*work.gain, {work.gain->ndim() > 1 ? work.gain->shape(-2) : 1, work.bins()});
-  work.out.values = scratch(target.shape(), target.dtype(), target.device());
-  run(work);
-  array(target).assign(work.out.values);
+  const bool in_place =
+      is_plain(work) && work.in.values.shape() == target.shape() && work.in.values.dtype() == target.dtype();
+  work.out.values = in_place ? work.in.values : scratch(target.shape(), target.dtype(), target.device());
+  const double scale = run_unscaled(work);
+  fuse([&] { target.assign(finished(work.out.values, scale, false)); });
+}
+
+/// Cuts the batch's longest axis, so that methods with scratch for every line need only `lines` of it.
+void run_in_pieces(const line_job& work, std::int64_t count, std::int64_t lines) {
+  const dims batch = work.batch_and({});
+  const auto* const longest = std::ranges::max_element(batch);
+  const auto from_end = static_cast<int>(batch.end() - longest);
+  const std::int64_t step = std::max<std::int64_t>(lines * *longest / count, 1);
+  for (std::int64_t first = 0; first < *longest; first += step) {
+    const auto cut = [&](array& x, int own_axes) {
+      const int axis = x.ndim() - own_axes - from_end;
+      if (axis >= 0 && x.shape(axis) > 1) x = part_along(x, axis, slice(first, first + step));
+    };
+    line_job piece = work;
+    cut(piece.in.values, 1);
+    cut(piece.out.values, 1);
+    for (std::optional<array>* table :
+         {&piece.gain, &piece.in.weights, &piece.in.coarse, &piece.out.weights, &piece.out.coarse}) {
+      if (*table) cut(**table, 2);
+    }
+    run(piece);
+  }
 }
 
 /// The divisor of n for which cost_of() is least, if any has one.
@@ -58,8 +89,12 @@ double run_on_cpu(const line_job& work, lines& arranged) {
       work.length * itemsize(work.input_type() == work.output_type() ? work.input_type() : work.precision());
   const bool is_long = bytes > 256 << 10;
   const bool takes_chirp = is_awkward(work.length);
+  // A chirp's scratch is several times its signals.
+  const std::int64_t most_lines = std::max<std::int64_t>((1 << 19) / work.length, work.segments);
   if (!is_long && !takes_chirp) {
     run_in_cache(work, arranged);
+  } else if (takes_chirp && arranged.count > most_lines) {
+    run_in_pieces(work, arranged.count, most_lines);
   } else if (takes_chirp && work.gain) {
     return run_in_halves(work);
   } else if (!has_simple_sides(work)) {
@@ -111,17 +146,24 @@ std::optional<schedule> block_schedule(const line_job& work, const lines& arrang
 double run_on_gpu(const line_job& work, lines& arranged) {
   const bool across = either_side_runs_across(arranged);
   const auto in_blocks = [&](std::int64_t length) { return block_schedule(work, arranged, length); };
+  const bool is_many_across = across && arranged.count * work.length >= 1 << 18;
+  const bool is_short = work.length * itemsize(complex_type(work.precision())) <= 32 << 10;
   // cuFFT is at the memory's limit along contiguous lines, and well short of it across many or at large
   // primes.
-  const bool library_is_best = work.scale == 1 && !(across && arranged.count * work.length >= 1 << 18) &&
+  const bool library_is_best = work.scale == 1 && !is_many_across &&
                                !(work.length > 256 && is_awkward(work.length)) && suits_library(work);
   if (library_is_best) return run_in_library(work);
   if (const auto plan = in_blocks(work.length)) {
     run_in_blocks(work, arranged, *plan);
   } else if (!work.gain) {
-    if (!is_awkward(work.length) || !has_simple_sides(work) || !in_blocks(chirp_length(work)))
+    if (is_awkward(work.length) && has_simple_sides(work) && in_blocks(chirp_length(work))) {
+      run_as_chirp_filter(work);
+    } else if (is_many_across && is_plain(work) && !(is_short && suits_library(work))) {
+      // Two transposes cost less than cuFFT's own passes across memory.
+      run_packed(work);
+    } else {
       return run_in_library(work);
-    run_as_chirp_filter(work);
+    }
   } else {
     const auto columns = across ? std::nullopt : columns_on_gpu(work, arranged.count);
     if (!columns) return run_in_halves(work);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <numbers>
+#include <span>
 
 #include "core/fail.hpp"
 #include "fft/arguments.hpp"
@@ -167,6 +168,45 @@ double run_passes(const std::vector<pass>& passes, array x, const array& result,
   return scale;
 }
 
+/// to = finish(from), with each of these axes read at minus its index, modulo its length.
+void assign_mirrored(array to, const array& from, std::span<const pass> along, const auto& finish) {
+  if (along.empty()) {
+    to.assign(finish(from));
+    return;
+  }
+  const int axis = along[0].axis;
+  assign_mirrored(part_along(to, axis, slice(1)), part_along(from, axis, slice(1)), along.subspan(1), finish);
+  assign_mirrored(part_along(to, axis, slice(1, none)), part_along(from, axis, slice(none, 0, -1)),
+                  along.subspan(1), finish);
+}
+
+/// Below this size, filling in the other half costs more than the half saves.
+bool is_worth_halving(const array& result) {
+  return result.size() >= (result.device().is_gpu() ? 1 << 20 : 1 << 12);
+}
+
+/// A real input's spectrum is Hermitian, so the passes after the first need only half of it.
+void transform_by_half(std::vector<pass> passes, const array& x, const array& result, double scale) {
+  const bool inverse = is_inverse(passes[0].kind);
+  for (pass& each : passes) each.kind = kind_of::fft;
+  passes[0].kind = kind_of::rfft;
+  const int axis = passes[0].axis;
+  const std::int64_t kept = passes[0].outputs();
+  dims shape = result.shape();
+  shape[axis] = kept;
+  const array half = scratch(shape, result.dtype(), x.device());
+  scale = run_passes(passes, x, half, fft::norm::backward, scale, {});
+  const auto finish = [&](const array& bins, bool conjugate) {
+    return finished(conjugate ? conj(bins) : bins, scale, false);
+  };
+  fuse([&] {
+    part_along(result, axis, slice(kept)).assign(finish(half, inverse));
+    assign_mirrored(part_along(result, axis, slice(kept, none)),
+                    part_along(half, axis, slice(passes[0].length - kept, 0, -1)),
+                    std::span(passes).subspan(1), [&](const array& bins) { return finish(bins, !inverse); });
+  });
+}
+
 }  // namespace
 
 array transform(std::string_view operation, fft::transform kind, const array& x, const fft::nd_options& how,
@@ -199,6 +239,11 @@ array transform(std::string_view operation, fft::transform kind, const array& x,
     return result.assign(make_complex(of(real(x)), of(imag(x))));
   }
   const array input = safe_input(result, in_precision(cropped(x, passes), precision));
+  const bool is_hermitian = (kind == kind_of::fft || kind == kind_of::ifft) && !is_complex(x.dtype());
+  if (is_hermitian && passes.size() > 1 && is_worth_halving(result)) {
+    transform_by_half(passes, input, result, scale_of(kind, how.norm, passes));
+    return result;
+  }
   const double scale = run_passes(passes, input, result, how.norm, scale_of(kind, how.norm, passes), extras);
   return finished(std::move(result), scale, how.out.has_value());
 }

@@ -197,6 +197,23 @@ TEST_P(DistributedDense, AFactorThatOverflowsIsNotDefinite) {
   }
 }
 
+TEST_P(DistributedDense, ValuesOutOfRangeAreFoundInAnyBlock) {
+  for (const dist::grid& over : grids()) {
+    for (std::int64_t i = 0; i < 11 && over.engine() != "LAPACK"; ++i) {
+      const array a = ig::eval(ig::eye(11, ig::complex128));
+      a(i, i) = std::complex(1e308, 1e308);
+      EXPECT_FAILS(value, "range", dist::lu_factor(dist::scatter(a, over, {.block = 2})));
+    }
+    for (const std::int64_t i : {0, 5, 10}) {
+      const array b = ig::eval(ig::zeros({11, 3}));
+      b(i, 2) = std::numeric_limits<double>::infinity();
+      EXPECT_FAILS(value, "right side",
+                   dist::cholesky_factor(dist::scatter(ig::eye(11), over, {.block = 2}))
+                       .solve(dist::scatter(b, over)));
+    }
+  }
+}
+
 TEST_P(DistributedDense, NearTheEndsOfTheRangeASolveIsRightOrRefused) {
   const std::complex<double> huge(1e308, 1e308);
   const struct {

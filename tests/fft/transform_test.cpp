@@ -141,6 +141,49 @@ TEST_P(Fft, ABatchOfManyAxesThatDoNotJoin) {
   EXPECT_TRUE(is_near(fft::ifft(x.view()), expected(transform::ifft, x.initial(), {.axes = 6})));
 }
 
+TEST_P(Fft, RealInputsOfSeveralAxes) {
+  const std::pair<ig::dims, fft::nd_options> cases[] = {{{1024, 1025}, {}},
+                                                        {{81, 128, 102}, {.norm = fft::norm::ortho}},
+                                                        {{600, 3, 700}, {.s = {640, 550}, .axes = {2, 0}}},
+                                                        {{1, 1 << 19, 2}, {}},
+                                                        {{70, 80, 1}, {}}};
+  for (const auto& [shape, how] : cases) {
+    const host_array x = sample(ig::float32, shape);
+    const ig::array whole = ig::eval(upload(x).astype(ig::complex128));
+    for (const transform kind : {transform::fft, transform::ifft}) {
+      const array found = transformed(kind, upload(x), how);
+      const array wanted = transformed(kind, whole, how);
+      ASSERT_EQ(found.shape(), wanted.shape());
+      EXPECT_EQ(found.dtype(), ig::complex64);
+      EXPECT_LT((ig::max(ig::abs(found - wanted)) / ig::max(ig::abs(wanted))).item<double>(), 2e-6) << shape;
+    }
+  }
+  const host_array x = sample(ig::float64, {17, 18, 19});
+  const guarded_array out(sample(ig::complex128, x.shape), layout::stepped);
+  fft::ifftn(upload(x), {.out = out.view()});
+  EXPECT_TRUE(is_near(out.view(), expected(transform::ifft, x, {.axes = {0, 1, 2}})));
+}
+
+TEST_P(Fft, ManyLongOrAwkwardLinesAcrossMemory) {
+  for (const ig::dims& shape : {ig::dims{1, 20'000, 15}, ig::dims{70, 259, 31}, ig::dims{5, 1009, 130}}) {
+    const array x = upload(sample(ig::complex128, shape));
+    // A wave in place of each line makes its transform a single bin.
+    const array turns =
+        ig::reshape(ig::arange(shape[1], ig::float64) * (6.0 / static_cast<double>(shape[1])), {-1, 1});
+    const array heights = x(slice(), slice(1));
+    const array waves = heights * ig::make_complex(ig::cospi(turns), ig::sinpi(turns));
+    const array wanted = heights * (ig::reshape(ig::arange(shape[1]), {-1, 1}) == 3);
+    const auto distance = [](const array& a, const array& b) {
+      return ig::max(ig::abs(a - b)).item<double>();
+    };
+    EXPECT_LT(distance(fft::fft(waves, {.axis = 1, .norm = fft::norm::forward}), wanted), 1e-13) << shape;
+    EXPECT_LT(distance(fft::ifft(fft::fft(x, {.axis = 1}), {.axis = 1}), x), 1e-13) << shape;
+    const array reals = ig::real(x);
+    EXPECT_LT(distance(fft::irfft(fft::rfft(reals, {.axis = 1}), {.n = shape[1], .axis = 1}), reals), 1e-13)
+        << shape;
+  }
+}
+
 TEST_P(Fft, InPlace) {
   for (const ig::dims& shape : {ig::dims{4, 6}, ig::dims{131, 3}, ig::dims{128, 256}, ig::dims{1, 1 << 17}}) {
     for (const transform kind : {transform::fft, transform::ifft, transform::dct}) {

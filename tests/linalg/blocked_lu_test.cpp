@@ -2,7 +2,7 @@
 #include "linalg/blocked/lu.hpp"
 #include "linalg/matrices.hpp"
 
-// Sizes at which a GPU factors in panels, or solves with no pivoting.
+// Sizes at which a device factors in panels, or solves with no pivoting.
 namespace ingot_test {
 namespace {
 
@@ -18,6 +18,24 @@ testing::AssertionResult rebuilds(const ig::array& a) {
     return testing::AssertionFailure() << "a multiplier is too large";
   return acceptable(
       rebuild_ratio(a(factors.perm()), ig::matmul(factors.l().astype(wide), factors.u().astype(wide))));
+}
+
+DEVICE_SUITE(MediumLu);
+
+TEST_P(MediumLu, PanelsThatDoNotDivideTheSides) {
+  const std::pair<std::int64_t, std::int64_t> shapes[] = {{192, 192}, {333, 333}, {701, 193}, {225, 700}};
+  for (const ig::dtype type : solver_types) {
+    for (const auto& [m, n] : shapes)
+      EXPECT_TRUE(rebuilds(placed(gaussian(type, {m, n}, 1), type))) << type << " " << m << " " << n;
+  }
+}
+
+TEST_P(MediumLu, TheFirstZeroPivotIsNamed) {
+  const ig::array a = placed(gaussian(ig::float64, {300, 300}, 3), ig::float64);
+  a(slice(), 290) = 0;
+  a(slice(), 130) = 0;
+  EXPECT_FAILS(singular, "pivot 131 ", la::solve(a, ig::ones({300})));
+  EXPECT_TRUE(rebuilds(a));
 }
 
 GPU_SUITE(BlockedLu);

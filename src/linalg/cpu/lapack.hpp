@@ -34,21 +34,27 @@ constexpr auto routine_for(auto single, auto dual, auto complex_single, auto com
       std::tuple(single, dual, complex_single, complex_dual));
 }
 
+/// Calls item(i), in which OpenBLAS starts no threads, on all of Ingot's if there are more than `grain`.
+template <class Item>
+void for_each_on_openblas(std::int64_t count, std::int64_t grain, const Item& item) {
+  load<cpu_blas_backend>(module_id::blas_cpu)
+      .run_pieces(
+          count, grain, [](const void* context, std::int64_t i) { (*static_cast<const Item*>(context))(i); },
+          &item);
+}
+
 /// Calls item(i) for each matrix of a batch, each of about so many operations. A few large ones take turns on
 /// OpenBLAS's threads, and the rest share Ingot's. `item` must not throw.
 template <class Item>
 void for_each_matrix(std::int64_t count, double operations, const Item& item) {
   constexpr double worth_all_threads = 1e8;
   constexpr double worth_one_thread = 1e5;
-  auto& openblas = load<cpu_blas_backend>(module_id::blas_cpu);
   if (operations >= worth_all_threads && 2 * count <= cpu_threads()) {
-    return openblas.run_on_pool([&] {
+    return load<cpu_blas_backend>(module_id::blas_cpu).run_on_pool([&] {
       for (std::int64_t i = 0; i < count; ++i) item(i);
     });
   }
-  openblas.run_pieces(
-      count, 1 + static_cast<std::int64_t>(worth_one_thread / (operations + 1000)),
-      [](const void* context, std::int64_t i) { (*static_cast<const Item*>(context))(i); }, &item);
+  for_each_on_openblas(count, 1 + static_cast<std::int64_t>(worth_one_thread / (operations + 1000)), item);
 }
 
 }  // namespace ingot::detail::dense

@@ -1,6 +1,7 @@
 #include "linalg/cpu/lapack.hpp"
 
 #include "linalg/factor/backend.hpp"
+#include "linalg/factor/lapack_lu.hpp"
 #include "linalg/factor/library_matrices.hpp"
 
 namespace ingot::detail::dense {
@@ -14,11 +15,18 @@ class by_lapack final : public factor_backend {
     auto* const rows = static_cast<lapack_int*>(address_for_write(exchanges, stream));
     const int steps = std::min(all.rows, all.columns);
     visit_lapack_type(a.dtype(), [&]<class T>() {
-      const auto routine =
-          routine_for<T>(LAPACKE_sgetrf_work, LAPACKE_dgetrf_work, LAPACKE_cgetrf_work, LAPACKE_zgetrf_work);
-      for_each_matrix(all.count, 2.0 / 3 * all.rows * all.columns * steps, [&](std::int64_t i) {
-        all.info[i] = routine(LAPACK_COL_MAJOR, all.rows, all.columns, static_cast<T*>(all[i]), all.leading,
-                              rows + i * steps);
+      constexpr int least_shared_steps = 192;
+      if (steps >= least_shared_steps && 2 * all.count <= cpu_threads()) {
+        for (std::int64_t i = 0; i < all.count; ++i)
+          all.info[i] =
+              threaded_lu<T>(all.rows, all.columns, static_cast<T*>(all[i]), all.leading, rows + i * steps)
+                  .run();
+        return;
+      }
+      const double operations = 2.0 / 3 * all.rows * all.columns * steps;
+      for_each_matrix(all.count, operations, [&](std::int64_t i) {
+        all.info[i] = threaded_lu<T>::getrf(LAPACK_COL_MAJOR, all.rows, all.columns, static_cast<T*>(all[i]),
+                                            all.leading, rows + i * steps);
       });
     });
   }
