@@ -85,6 +85,7 @@ class INGOT_API engine {
   std::int64_t usual_block = 256;
   /// The largest that its solvers take.
   std::int64_t largest_block = INT32_MAX;
+  std::int64_t largest_block_of_product = INT32_MAX;
   /// Whether its solvers leave their matrix alone, unless they are told that it is spare.
   bool keeps_input = false;
 

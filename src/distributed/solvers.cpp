@@ -189,14 +189,21 @@ matrix matmul(const matrix& a, const matrix& b) {
   if (left.rows == 0 || left.columns == 0 || right.columns == 0)
     return shaped_like(right,
                        access::region_of(zeros({left.rows, right.columns}, type, a.grid(), {block})).whole);
+  const auto capped = [&](const dims& sides) {
+    const std::int64_t largest = left.whole.grid->largest_block_of_product;
+    return dims{std::min(sides[0], largest), std::min(sides[1], largest)};
+  };
   // b's columns must lie as the product's do. Otherwise a sub-matrix is used where it is.
   const auto operand = [&](const region& x, bool may_stay) {
-    return may_stay && x.whole.type == type ? x : region(copied("matmul", x, block_of(x), type));
+    const dims own = capped(block_of(x));
+    return may_stay && x.whole.type == type && own == block_of(x) ? x
+                                                                  : region(copied("matmul", x, own, type));
   };
-  const storage c = allocate_together("matmul", left.whole.grid, left.rows, right.columns, block, type);
+  const storage c =
+      allocate_together("matmul", left.whole.grid, left.rows, right.columns, capped(block), type);
   const region first = operand(left, true);
   c.grid->multiply(c, first, operand(right, right.first_column == 0));
-  return shaped_like(right, c);
+  return shaped_like(right, conformed("matmul", c, block, type));
 }
 
 lu_factorization::lu_factorization(const matrix& a, const factor_options& options)

@@ -23,7 +23,8 @@ function(ingot_add_rank_test name ranks program)
     SKIP_REGULAR_EXPRESSION "PASSED +. 0 tests")
 endfunction()
 
-foreach(ranks 1 2 4)
+# Six make the first grid whose sides differ and both exceed one.
+foreach(ranks 1 2 4 6)
   ingot_add_rank_test(Ranks.On${ranks}/cpu ${ranks} ingot_rank_tests --gtest_filter=-*/gpu)
 endforeach()
 ingot_add_rank_test(Ranks.On2/gpu 2 ingot_rank_tests --gtest_filter=Rank*/gpu --gtest_color=no)

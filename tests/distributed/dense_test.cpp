@@ -248,6 +248,9 @@ TEST_P(DistributedDense, ABlockMayDwarfTheMatrix) {
   const work_meter meter;
   EXPECT_TRUE(holds(dist::eigh(a).eigenvalues, {2, 2, 2}));
   EXPECT_TRUE(matches(dist::gather(dist::solve(a, a)), ig::eye(3)));
+  const auto square = dist::matmul(a, a);
+  EXPECT_TRUE(matches(dist::gather(square), 4 * ig::eye(3)));
+  EXPECT_EQ(square.block(), a.block());
   EXPECT_LT(meter.peak_bytes(), 100 << 20);
 }
 

@@ -54,6 +54,9 @@ rank_grid::rank_grid(MPI_Comm given, const ingot::distributed::mpi_options& opti
           fail<value_error>("mpi_grid", "{} ranks do not fill {} rows and {} columns", ranks, options.rows,
                             options.columns);
       });
+  // PBLAS multiplies two whole rounds of blocks in 32 bits, and crashes or goes astray past that.
+  constexpr int longest_round = 46'340;
+  largest_block = largest_block_of_product = std::max(longest_round / std::max(rows, columns), 1);
   places.push_back(place_of(rank));
   context_ = system_handle_ = scalapack::Csys2blacs_handle(world.handle());
   scalapack::Cblacs_gridinit(&context_, is_row_major_ ? "R" : "C", rows, columns);
