@@ -21,6 +21,11 @@ compaction::compaction(const char* operation, const array& mask) : operation_(op
   if (where.is_gpu() && reinterpret_cast<std::uintptr_t>(flags) % 16 != 0)
     flags = call.read<bool>(mask.copy());
   call.for_each(bits_.size(), pack_flags{flags, size_, call.write<u32>(bits_)}, default_grain / 4);
+  if (stretches <= count_before::most_stretches) {
+    offsets_ = empty({stretches + 1}, int64, where);
+    call.for_each(stretches + 1, count_before{call.read<u32>(bits_), call.write<i64>(offsets_)});
+    return;
+  }
   // The last count is left out of an exclusive scan, and its place gets the total.
   const array counts = empty({stretches + 1}, int64, where);
   call.for_each(stretches + 1, count_stretch{call.read<u32>(bits_), stretches, call.write<i64>(counts)},

@@ -10,8 +10,10 @@ namespace {
 
 /// The heads, and then one more mark for the end.
 array run_marks(const array& x) {
-  const array mark = ones({1}, boolean, x.device());
-  return x.size() == 0 ? mark : concat({mark, x(slice(1, none)) != x(slice(0, -1)), mark});
+  const array marks = empty({x.size() + 1}, boolean, x.device());
+  marks(slice(0, none, std::max<std::int64_t>(x.size(), 1))) = true;
+  if (x.size() > 1) marks(slice(1, -1)) = x(slice(1, none)) != x(slice(0, -1));
+  return marks;
 }
 
 }  // namespace

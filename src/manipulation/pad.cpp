@@ -87,7 +87,12 @@ array pad(const array& x, const std::vector<pad_width>& widths, const pad_option
   for (int axis = 0; axis < x.ndim(); ++axis) {
     window.emplace_back(slice(margins[axis].before, margins[axis].before + x.shape(axis)));
   }
+  // Writing a small result twice costs less than a launch for each margin.
+  const bool fills_all =
+      options.mode == pad_mode::constant && result.size() <= (x.device().is_gpu() ? 1 << 20 : 1 << 12);
+  if (fills_all) result.assign(full({}, options.value, x.dtype(), x.device()));
   result.at(window).assign(x);
+  if (fills_all) return result;
 
   // Innermost axis first, so that the corners come with whole rows and each element is written once.
   for (int axis = x.ndim() - 1; axis >= 0; --axis) {

@@ -31,7 +31,8 @@ TEST_P(ManipulationCost, RollAndPadCopyBlocks) {
   const ig::array x = stored();
   expect_launches(2, [&] { return ig::roll(x, 3); });
   expect_launches(4, [&] { return ig::roll(x, 3, {0, 1}); });
-  expect_launches(5, [&] { return ig::pad(x * 2, 2); });
+  expect_launches(2, [&] { return ig::pad(x * 2, 2); });
+  expect_launches(5, [&] { return ig::pad(x * 2, 600); });
   expect_launches(5, [&] { return ig::pad(x * 2, 2, {.mode = ig::pad_mode::reflect}); });
 }
 

@@ -52,6 +52,21 @@ struct count_stretch {
   }
 };
 
+/// The flags before each of a few stretches, in one launch where counting and scanning take two.
+struct count_before {
+  static constexpr const char* source = "algorithm/kernel/compact.hpp";
+  static constexpr int most_stretches = 16;
+
+  const u32* bits;
+  i64* offsets;
+
+  INGOT_FN void operator()(i64 i) const {
+    int total = 0;
+    for (i64 word = 0; word < i * stretch_words; ++word) total += count_ones(bits[word]);
+    offsets[i] = total;
+  }
+};
+
 /// An index takes a stretch on the CPU, and every 32nd element of one on the GPU.
 template <class Word>
 struct compact {

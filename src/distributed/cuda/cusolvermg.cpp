@@ -1,7 +1,4 @@
-// Its successor needs a process for each GPU, so this is still the engine for one process.
-#define DISABLE_CUSOLVERMG_DEPRECATED
 #include <cuda.h>
-#include <cusolverMg.h>
 
 #include <algorithm>
 #include <mutex>
@@ -12,9 +9,8 @@
 #include "core/cuda/driver.hpp"
 #include "core/pool.hpp"
 #include "core/shape.hpp"
-#include "core/trace.hpp"
+#include "distributed/cuda/call.hpp"
 #include "distributed/in_process.hpp"
-#include "fusion/evaluate.hpp"
 #include "fusion/transfer.hpp"
 #include "ingot/creation.hpp"
 
@@ -22,12 +18,6 @@ namespace ingot::detail::distributed {
 namespace {
 
 constexpr cublasFillMode_t lower_half = CUBLAS_FILL_MODE_LOWER;
-
-void check_status(std::string_view operation, cusolverStatus_t status) {
-  if (status == CUSOLVER_STATUS_SUCCESS) return;
-  if (status == CUSOLVER_STATUS_ALLOC_FAILED) fail<memory_error>(operation, "a GPU is out of memory");
-  fail<device_error>(operation, "cuSOLVERMg failed with status {}", static_cast<int>(status));
-}
 
 /// Lets each GPU reach the others' memory, and Ingot's pools there, where the hardware can.
 void connect(const std::vector<device>& gpus) {
@@ -52,122 +42,6 @@ void connect(const std::vector<device>& gpus) {
     }
   }
 }
-
-/// The library leaves any GPU of the grid current, so this puts back the caller's.
-class callers_gpu {
- public:
-  callers_gpu() { cudaGetDevice(&index_); }
-  callers_gpu(const callers_gpu&) = delete;
-  callers_gpu& operator=(const callers_gpu&) = delete;
-  ~callers_gpu() {
-    if (int now = index_; cudaGetDevice(&now) == cudaSuccess && now != index_) cudaSetDevice(index_);
-  }
-
- private:
-  int index_ = 0;
-};
-
-/// The library's state for one grid.
-struct session {
-  session() = default;
-  session(const session&) = delete;
-  session& operator=(const session&) = delete;
-  ~session() {
-    const callers_gpu restored;
-    if (grid != nullptr) cusolverMgDestroyGrid(grid);
-    if (handle != nullptr) cusolverMgDestroy(handle);
-  }
-
-  std::mutex mutex;
-  cusolverMgHandle_t handle = nullptr;
-  cudaLibMgGrid_t grid = nullptr;
-};
-
-/// One call, with its descriptors and workspace. The library has streams of its own, so all waits for it.
-class call {
- public:
-  struct operand {
-    void** parts;
-    cudaLibMgMatrixDesc_t descriptor;
-  };
-
-  call(std::string_view operation, session& state, const storage& a)
-      : operation_(operation),
-        state_(state),
-        lock_(state.mutex),
-        places_(a.grid->places),
-        gpu_(places_[0].where),
-        type_(a.type),
-        tile_(std::min(a.columns.block, a.columns.length)) {}
-  call(const call&) = delete;
-  call& operator=(const call&) = delete;
-  ~call() {
-    for (cudaLibMgMatrixDesc_t descriptor : descriptors_) cusolverMgDestroyMatrixDesc(descriptor);
-  }
-
-  cusolverMgHandle_t handle() const { return state_.handle; }
-  cudaDataType type() const { return data_type(type_); }
-
-  /// An empty part has no address of its own, and gets that of a block of scratch.
-  void** addresses(const std::vector<array>& parts, std::int64_t block_size, bool writes = true) {
-    std::vector<void*>& list = lists_.emplace_back();
-    for (const array& part : parts) {
-      const array& used =
-          held_.emplace_back(part.size() > 0 ? part : empty({block_size}, part.dtype(), part.device()));
-      queue& stream = current_queue(part.device());
-      list.push_back(writes || part.size() == 0 ? address_for_write(used, stream)
-                                                : const_cast<void*>(address_for_read(used, stream)));
-    }
-    return list.data();
-  }
-
-  operand bind(const std::vector<array>& parts, std::int64_t rows, std::int64_t columns, bool writes = true) {
-    cudaLibMgMatrixDesc_t descriptor = nullptr;
-    check_status(operation_,
-                 cusolverMgCreateMatrixDesc(&descriptor, rows, columns, rows, tile_, type(), state_.grid));
-    descriptors_.push_back(descriptor);
-    return {addresses(parts, rows * tile_, writes), descriptor};
-  }
-  operand bind(const storage& a, bool writes = true) {
-    return bind(a.parts, a.rows.length, a.columns.length, writes);
-  }
-
-  /// Asks for the workspace's size, and runs. Returns the routine's `info`.
-  template <class Query, class Routine>
-  int run(Query query, Routine routine) {
-    std::int64_t size = 0;
-    check_status(operation_, query(&size));
-    std::vector<array> workspace;
-    workspace.reserve(places_.size());
-    for (const place& at : places_) workspace.push_back(empty({size}, type_, at.where));
-    void** const work = addresses(workspace, 1);
-    for (const place& at : places_) check(cudaStreamSynchronize(current_queue(at.where).native), operation_);
-    report_launch(places_[0].where, {}, [&] { return operation_; });
-    int info = 0;
-    const cusolverStatus_t status = routine(work, size, &info);
-    for (const place& at : places_) {
-      check(cudaSetDevice(at.where.index()), operation_);
-      check(cudaDeviceSynchronize(), operation_);
-    }
-
-    // A failed pivot comes with the status of an internal error.
-    if (info <= 0) check_status(operation_, status);
-    return info;
-  }
-
- private:
-  std::string_view operation_;
-  session& state_;
-  std::lock_guard<std::mutex> lock_;
-  const std::vector<place>& places_;
-  callers_gpu restored_;
-  current_gpu gpu_;
-  dtype type_;
-  std::int64_t tile_;
-  std::vector<array> held_;
-  std::vector<std::vector<void*>> lists_;
-  std::vector<cudaLibMgMatrixDesc_t> descriptors_;
-};
 
 int order_of(const storage& a) { return static_cast<int>(a.rows.length); }
 
