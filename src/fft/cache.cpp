@@ -183,6 +183,17 @@ array scratch(const dims& shape, dtype type, device where) {
   return result;
 }
 
+void in_turns(std::int64_t count, const std::function<void(std::int64_t)>& work) {
+  std::int64_t unnoted = 0;
+  std::int64_t& noted = open_ledger != nullptr ? open_ledger->scratch_bytes : unnoted;
+  const std::int64_t before = noted;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const std::int64_t most = std::exchange(noted, before);
+    work(i);
+    noted = std::max(noted, most);
+  }
+}
+
 ledger::ledger() : outer_(std::exchange(open_ledger, this)) {}
 ledger::~ledger() { open_ledger = outer_; }
 

@@ -23,6 +23,9 @@ array cached_table(table_id id, const table_parameters& parameters, dtype type, 
 /// An unwritten array for a call's own use.
 array scratch(const dims& shape, dtype type, device where);
 
+/// Calls work(i) for each i below `count`. Each frees its scratch, so a ledger notes only the most.
+void in_turns(std::int64_t count, const std::function<void(std::int64_t)>& work);
+
 /// While it lives, it notes each resource that this thread's transforms use, and their scratch.
 class ledger {
  public:

@@ -36,7 +36,7 @@ double run_in_halves(const line_job& work) {
 void run_packed(line_job work) {
   array target = work.out.values;
   const auto packed = [&](const array& x, const dims& last) {
-    return eval(broadcast_to(x, work.batch_and(last)).copy());
+    return scratch(work.batch_and(last), x.dtype(), x.device()).assign(x);
   };
   work.in.values = packed(work.in.values, {work.in.values.shape(-1)});
   if (work.gain)
@@ -54,10 +54,10 @@ void run_in_pieces(const line_job& work, std::int64_t count, std::int64_t lines)
   const auto* const longest = std::ranges::max_element(batch);
   const auto from_end = static_cast<int>(batch.end() - longest);
   const std::int64_t step = std::max<std::int64_t>(lines * *longest / count, 1);
-  for (std::int64_t first = 0; first < *longest; first += step) {
+  in_turns(divide_up(*longest, step), [&](std::int64_t turn) {
     const auto cut = [&](array& x, int own_axes) {
       const int axis = x.ndim() - own_axes - from_end;
-      if (axis >= 0 && x.shape(axis) > 1) x = part_along(x, axis, slice(first, first + step));
+      if (axis >= 0 && x.shape(axis) > 1) x = part_along(x, axis, slice(turn * step, (turn + 1) * step));
     };
     line_job piece = work;
     cut(piece.in.values, 1);
@@ -67,7 +67,7 @@ void run_in_pieces(const line_job& work, std::int64_t count, std::int64_t lines)
       if (*table) cut(**table, 2);
     }
     run(piece);
-  }
+  });
 }
 
 /// The divisor of n for which cost_of() is least, if any has one.

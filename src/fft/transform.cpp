@@ -140,10 +140,7 @@ void add_extras(line_job& work, const line_extras& extras) {
 /// Without the values that the passes would ignore.
 array cropped(array x, const std::vector<pass>& passes) {
   for (const pass& each : passes) {
-    if (x.shape(each.axis) <= each.inputs()) continue;
-    dims shape = x.shape();
-    shape[each.axis] = each.inputs();
-    x = as_strided(x, shape, x.strides());
+    if (x.shape(each.axis) > each.inputs()) x = part_along(x, each.axis, slice(each.inputs()));
   }
   return x;
 }
@@ -180,9 +177,9 @@ void assign_mirrored(array to, const array& from, std::span<const pass> along, c
                   along.subspan(1), finish);
 }
 
-/// Below this size, filling in the other half costs more than the half saves.
-bool is_worth_halving(const array& result) {
-  return result.size() >= (result.device().is_gpu() ? 1 << 20 : 1 << 12);
+/// Filling in the other half must cost less than the half saves, and each axis doubles its launches.
+bool is_worth_halving(const array& result, std::size_t axes) {
+  return axes > 1 && axes <= 3 && result.size() >= (result.device().is_gpu() ? 1 << 20 : 1 << 12);
 }
 
 /// A real input's spectrum is Hermitian, so the passes after the first need only half of it.
@@ -197,7 +194,8 @@ void transform_by_half(std::vector<pass> passes, const array& x, const array& re
   const array half = scratch(shape, result.dtype(), x.device());
   scale = run_passes(passes, x, half, fft::norm::backward, scale, {});
   const auto finish = [&](const array& bins, bool conjugate) {
-    return finished(conjugate ? conj(bins) : bins, scale, false);
+    // conj() would make a real bin's zero negative, and turn an angle of pi to -pi.
+    return finished(conjugate ? make_complex(real(bins), 0 - imag(bins)) : bins, scale, false);
   };
   fuse([&] {
     part_along(result, axis, slice(kept)).assign(finish(half, inverse));
@@ -240,7 +238,7 @@ array transform(std::string_view operation, fft::transform kind, const array& x,
   }
   const array input = safe_input(result, in_precision(cropped(x, passes), precision));
   const bool is_hermitian = (kind == kind_of::fft || kind == kind_of::ifft) && !is_complex(x.dtype());
-  if (is_hermitian && passes.size() > 1 && is_worth_halving(result)) {
+  if (is_hermitian && is_worth_halving(result, passes.size())) {
     transform_by_half(passes, input, result, scale_of(kind, how.norm, passes));
     return result;
   }

@@ -52,8 +52,10 @@ TEST_P(BlasLevel2, LongTriangularProducts) {
     constexpr std::int64_t n = 4200;
     const ig::array x = ig::eval(ig::ones({n}, ig::float32));
     x(lower ? -1 : 0) = std::numeric_limits<float>::infinity();
-    blas::trmv(ig::ones({n, n}, ig::float32), x,
-               {.triangle = lower ? ig::triangle::lower : ig::triangle::upper});
+    const ig::array a = ig::eval(ig::ones({n, n}, ig::float32));
+    const work_meter meter;
+    blas::trmv(a, x, {.triangle = lower ? ig::triangle::lower : ig::triangle::upper});
+    EXPECT_LT(meter.peak_bytes(), n * n / 4);
     const ig::array rising = lower ? x : ig::flip(x);
     EXPECT_TRUE(ig::all(rising(ig::slice(n - 1)) == ig::arange(1, n)).item<bool>());
     EXPECT_TRUE(ig::isinf(rising(-1)).item<bool>());

@@ -67,6 +67,19 @@ TEST_P(FftPlan, NeedsNoCacheAndReportsItsMemory) {
   EXPECT_EQ(fft::plan_cache_stats().entries, 0);
 }
 
+TEST_P(FftPlan, ItsWorkspaceCoversCopiesAndStaysNearTheInput) {
+  for (const ig::dims& shape : {ig::dims{20'000, 32}, ig::dims{10'007, 200}}) {
+    const array x = ig::eval(ig::ones(shape, ig::complex64));
+    const fft::plan ready(transform::fft, shape, ig::complex64, {.axes = 0});
+    const work_meter meter;
+    const array result = ig::eval(ready(x));
+    EXPECT_LE(meter.peak_bytes() - meter.bytes_held(), ready.memory().workspace_bytes) << shape;
+    if (!on_gpu()) {
+      EXPECT_LE(ready.memory().workspace_bytes, 2 * 8 * x.size()) << shape;
+    }
+  }
+}
+
 TEST_P(FftPlan, TakesOnlyItsOwnShapeAndType) {
   const fft::plan ready(transform::rfft, {4}, ig::float64);
   EXPECT_FAILS(shape, "(5,)", ready(ig::ones({5})));

@@ -158,6 +158,11 @@ TEST_P(Fft, RealInputsOfSeveralAxes) {
       EXPECT_LT((ig::max(ig::abs(found - wanted)) / ig::max(ig::abs(wanted))).item<double>(), 2e-6) << shape;
     }
   }
+  EXPECT_GT(ig::angle(fft::ifft2(-ig::ones({1024, 1024}))(0, 0)).item<double>(), 3);
+  const std::int64_t launches = ig::counters().launches;
+  ig::eval(fft::fftn(ig::ones({4, 4, 4, 4, 4, 4, 4, 4, 4, 4})));
+  EXPECT_LT(ig::counters().launches - launches, 50);
+
   const host_array x = sample(ig::float64, {17, 18, 19});
   const guarded_array out(sample(ig::complex128, x.shape), layout::stepped);
   fft::ifftn(upload(x), {.out = out.view()});

@@ -100,13 +100,15 @@ void multiply_vector_by_rows(const triangular_product& work) {
   array x = squeeze(work.b, -1);
   const array columns = arange(x.shape(-1), int32, x.device());
   const array rows = expand_dims(columns, -1);
-  const array products = composed([&] {
+  array products = composed([&] {
     const array factors = expand_dims(x, -2);
     const array terms = (work.conjugated ? conj(work.a) : work.a) * factors;
     return where(rows == columns, work.unit_diagonal ? factors : terms,
                  where(work.lower ? rows > columns : rows < columns, terms, 0));
   });
-  finish_into(x, eval(sum(products, {.axis = -1})), {work.alpha});
+  // A handle that outlived the sum would have the write to x store every product first.
+  const array totals = eval(sum(std::exchange(products, {}), {.axis = -1}));
+  finish_into(x, totals, {work.alpha});
 }
 
 /// Long rows of a low order go at the speed of memory through the kernel for small triangles.

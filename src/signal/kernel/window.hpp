@@ -38,7 +38,9 @@ struct kaiser_shape {
 
   INGOT_FN f64 operator()(f64 t) const {
     const f64 x = peak * (2 * libm::sqrt(t * (1 - t)));
-    return libm::exp(x - peak) * scaled_bessel_i0(x) / at_peak;
+    const f64 value = libm::exp(x - peak) * scaled_bessel_i0(x) / at_peak;
+    // The host rounded at_peak, perhaps not as the device does.
+    return x == peak || value > 1 ? 1 : value;
   }
 };
 
