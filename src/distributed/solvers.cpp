@@ -239,6 +239,7 @@ matrix cholesky_factorization::inverse() const {
     local_blocks own = blocks_of(whole, place);
     own.values.assign(where(is_lower(own), half.parts[place], own.values));
   });
+  require_finite("inverse", whole, true, out_of_range(whole.type));
   return access::matrix_of(whole);
 }
 

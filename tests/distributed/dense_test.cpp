@@ -239,6 +239,8 @@ TEST_P(DistributedDense, NearTheEndsOfTheRangeASolveIsRightOrRefused) {
       }
     }
     EXPECT_FAILS(value, "range", solve(ig::eye(2) * 1e-300, ig::full({2}, 1e300)));
+    EXPECT_FAILS(singular, "pivot 1", solve(ig::zeros({1, 1}), ig::ones({1})));
+    EXPECT_FAILS(value, "range", dist::cholesky_factor(dist::scatter(ig::eye(2) * 1e-309, over)).inverse());
     EXPECT_FAILS(value, "right side", solve(ig::eye(2), ig::asarray({1.0, std::nan("")})));
   }
 }

@@ -72,6 +72,30 @@ TEST_P(RankGrid, OnlyTheRootNeedsTheArray) {
   EXPECT_TRUE(over.rank() == 0 ? ig::all(back == values).item<bool>() : back.size() == 0);
 }
 
+TEST_P(RankGrid, CopiesCrossTheEdgesOfLongBlocks) {
+  const array values = ig::reshape(ig::arange(2600 * 2300, ig::float32, ig::cpu), {2600, 2300});
+  const ig::slice down(1099, 2599);
+  const ig::slice across(7, 2290);
+  for (const dist::grid& over : grids()) {
+    const auto a = dist::scatter(values, over, {.block = {1100, 1025}, .root = 0});
+    const auto b = dist::copy(a(down, across), {.block = {1030, 40}});
+    EXPECT_TRUE(ig::all(on_host(b) == values(down, across)).item<bool>()) << label(over);
+  }
+}
+
+TEST_P(RankGrid, AShareOfOverTwoGibibytesCanBeRead) {
+  if (world_size() != 2 || on_gpu()) GTEST_SKIP() << "once is enough";
+  const auto number = [](const array& i, const array& j) { return 128 * i + j; };
+  const std::int64_t tall = 2'100'000;
+  for (const ig::dims& block : {ig::dims{128, 128}, ig::dims{tall, 128}}) {
+    const auto a = dist::from_function({tall, 128}, ig::float64, dist::mpi_grid(), number, {block});
+    EXPECT_TRUE(ig::all(on_host(a(ig::slice(), ig::slice(127, 128))) ==
+                        number(ig::reshape(ig::arange(tall), {-1, 1}), ig::full({}, 127)))
+                    .item<bool>());
+    EXPECT_EQ(on_host(a(ig::slice(tall - 1, tall), ig::slice(127, 128))).item<double>(), 128.0 * tall - 1);
+  }
+}
+
 TEST_P(RankGrid, GroupsOfRanksWorkApart) {
   const int group = dist::mpi_grid().rank() % 2;
   MPI_Comm half = MPI_COMM_NULL;

@@ -101,12 +101,6 @@ operand rank_grid::bind_here(const region& x, bool writes) const {
            narrow(whole.columns.block), 0, 0, std::max(narrow(whole.parts[0].shape(0)), 1)}};
 }
 
-void rank_grid::move(dtype type, const region& shape, const operand& to, const operand& from) const {
-  const auto height = static_cast<int>(shape.rows);
-  const auto width = static_cast<int>(shape.columns);
-  INGOT_SCALAPACK(type, gemr2d)(&height, &width, INGOT_OPERAND(from), INGOT_OPERAND(to), &context_);
-}
-
 void rank_grid::copy(std::string_view operation, const region& to, const region& from) const {
   if (to.rows == 0 || to.columns == 0) return;
   const operand target = bind(operation, to, true);

@@ -22,7 +22,8 @@ inline operand shifted(operand x, std::int64_t rows, std::int64_t columns) {
 
 #define INGOT_OPERAND(x) (x).values, &(x).row, &(x).column, (x).descriptor
 
-/// The engine for MPI ranks. rank_grid.cpp moves matrices, and rank_solvers.cpp computes with them.
+/// The engine for MPI ranks. rank_grid.cpp and redistribute.cpp move matrices, and rank_solvers.cpp computes
+/// with them.
 class rank_grid final : public engine {
  public:
   rank_grid(MPI_Comm given, const ingot::distributed::mpi_options& options);

@@ -55,6 +55,8 @@ class rank_factors final : public factors {
     } else {
       INGOT_SCALAPACK(a.type, potrf)("L", &n, INGOT_OPERAND(m), &info, 1);
     }
+    // At order 1, getrf returns without a look at its pivot.
+    if (is_lu && n == 1 && a.parts[0].size() == 1 && a.parts[0].item<std::complex<double>>() == 0.0) info = 1;
     failed_at = agreed(operation, grid, info);
   }
 
