@@ -42,6 +42,21 @@ TEST_P(CholeskyFactor, OneMatrixOfEachType) {
   }
 }
 
+TEST_P(CholeskyFactor, PanelsThatDoNotDivideTheOrder) {
+  for (const ig::dtype type : solver_types) {
+    for (const bool upper : {false, true}) expect_cholesky(definite(type, {333, 333}), upper);
+  }
+  const ig::array a = definite(ig::complex128, {333, 333});
+  const ig::array l = linalg::cholesky(a);
+  const tolerance rounding{.epsilons = 200, .floor = ig::max(ig::abs(l)).item<double>()};
+  EXPECT_TRUE(matches(linalg::cholesky(a + ig::eye(333) * std::complex(0.0, 5.0)), l, rounding));
+  const ig::array by_columns = ig::transpose(ig::eval(ig::transpose(a).copy()));
+  EXPECT_TRUE(matches(linalg::cholesky(by_columns, {.overwrite = true}), l, rounding));
+  const ig::array spoilt = ig::eval(ig::eye(333));
+  spoilt(250, 3) = quiet_nan;
+  EXPECT_FAILS(singular, "order 251", linalg::cholesky(spoilt));
+}
+
 TEST_P(CholeskyFactor, IgnoresTheImaginaryPartOfTheDiagonal) {
   for (const ig::dims& shape : {ig::dims{96, 96}, ig::dims{4, 96, 96}}) {
     const ig::array a = definite(ig::complex128, shape);

@@ -1,11 +1,19 @@
 #include "linalg/cpu/lapack.hpp"
 
 #include "linalg/factor/backend.hpp"
-#include "linalg/factor/lapack_lu.hpp"
+#include "linalg/factor/lapack_panels.hpp"
 #include "linalg/factor/library_matrices.hpp"
 
 namespace ingot::detail::dense {
 namespace {
+
+/// Calls factor(i, by_panels) for each matrix.
+template <class Factor>
+void factor_each(const library_matrices& all, double operations, const Factor& factor) {
+  if (!panel_schedule::suits(all.count, std::min(all.rows, all.columns)))
+    return for_each_matrix(all.count, operations, [&](std::int64_t i) { all.info[i] = factor(i, false); });
+  for (std::int64_t i = 0; i < all.count; ++i) all.info[i] = factor(i, true);
+}
 
 class by_lapack final : public factor_backend {
  public:
@@ -15,18 +23,10 @@ class by_lapack final : public factor_backend {
     auto* const rows = static_cast<lapack_int*>(address_for_write(exchanges, stream));
     const int steps = std::min(all.rows, all.columns);
     visit_lapack_type(a.dtype(), [&]<class T>() {
-      constexpr int least_shared_steps = 192;
-      if (steps >= least_shared_steps && 2 * all.count <= cpu_threads()) {
-        for (std::int64_t i = 0; i < all.count; ++i)
-          all.info[i] =
-              threaded_lu<T>(all.rows, all.columns, static_cast<T*>(all[i]), all.leading, rows + i * steps)
-                  .run();
-        return;
-      }
-      const double operations = 2.0 / 3 * all.rows * all.columns * steps;
-      for_each_matrix(all.count, operations, [&](std::int64_t i) {
-        all.info[i] = threaded_lu<T>::getrf(LAPACK_COL_MAJOR, all.rows, all.columns, static_cast<T*>(all[i]),
-                                            all.leading, rows + i * steps);
+      factor_each(all, 2.0 / 3 * all.rows * all.columns * steps, [&](std::int64_t i, bool by_panels) {
+        return (by_panels ? getrf_by_panels<T> : dense::getrf<T>)(all.rows, all.columns,
+                                                                  static_cast<T*>(all[i]), all.leading,
+                                                                  rows + i * steps);
       });
     });
   }
@@ -34,11 +34,9 @@ class by_lapack final : public factor_backend {
   void potrf(const array& a, const array& info) override {
     const library_matrices all("LAPACK's potrf", a, info, current_queue(cpu));
     visit_lapack_type(a.dtype(), [&]<class T>() {
-      const auto routine =
-          routine_for<T>(LAPACKE_spotrf_work, LAPACKE_dpotrf_work, LAPACKE_cpotrf_work, LAPACKE_zpotrf_work);
-      for_each_matrix(all.count, 1.0 / 3 * all.rows * all.rows * all.rows, [&](std::int64_t i) {
-        all.info[i] = routine(LAPACK_COL_MAJOR, all.column_major ? 'L' : 'U', all.rows,
-                              static_cast<T*>(all[i]), all.leading);
+      factor_each(all, 1.0 / 3 * all.rows * all.rows * all.rows, [&](std::int64_t i, bool by_panels) {
+        return (by_panels ? potrf_by_panels<T> : dense::potrf<T>)(all.rows, static_cast<T*>(all[i]),
+                                                                  all.leading, all.column_major);
       });
     });
   }
