@@ -92,6 +92,21 @@ INGOT_VECTOR_MATH_2(pow)
 template <>
 struct vector_math<opcode::erf, float> : library_group<float, float_vector, erf_by_pieces> {};
 INGOT_VECTOR_FUNCTION(erf, double, INGOT_DOUBLE_PREFIX "v_erf", double_vector)
+
+// One instruction each. The masked forms spare GCC a false warning about an undefined vector.
+#define INGOT_EXPONENT_INSTRUCTIONS(T, suffix, every_lane)                               \
+  INGOT_FN T##_vector scaled_##T##s(T##_vector x, T##_vector n) {                        \
+    return _mm512_maskz_scalef_##suffix(every_lane, x, n);                               \
+  }                                                                                      \
+  INGOT_FN T##_vector exponents_of_##T##s(T##_vector x) {                                \
+    return _mm512_maskz_getexp_##suffix(every_lane, x);                                  \
+  }                                                                                      \
+  template <>                                                                            \
+  struct vector_math<opcode::ldexp, T> : library_group<T, T##_vector, scaled_##T##s> {}; \
+  template <>                                                                            \
+  struct vector_math<opcode::logb, T> : library_group<T, T##_vector, exponents_of_##T##s> {};
+INGOT_EXPONENT_INSTRUCTIONS(float, ps, 0xffff)
+INGOT_EXPONENT_INSTRUCTIONS(double, pd, 0xff)
 #else
 INGOT_VECTOR_MATH_1(erf)
 #endif
