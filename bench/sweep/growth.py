@@ -57,5 +57,7 @@ def as_text(rows: list[Growth]) -> str:
         verdict = "" if row.is_as_required() else "  too much"
         lines.append(f"{row.function:34}{time:7.1f}x{row.memory():7.1f}x{share:30.1f}x{verdict}")
     within = sum(row.is_as_required() for row in rows)
-    lines.append(f"{within} of {len(rows)} take at most {MOST_TIME}x the time and {MOST_MEMORY:g}x the memory")
+    lines.append(
+        f"{within} of {len(rows)} take at most {MOST_TIME}x the time and {MOST_MEMORY:g}x the memory"
+    )
     return "\n".join(lines)

@@ -107,7 +107,11 @@ OTHERS_ON_GPUS = (
 
 #: Rows on ranks need as many cores.
 EXTRAS = [
-    *(on_ranks(f"D.ranks.{name.split('.')[0]}", name, ranks) for name in SCALED for ranks in (1, 2, 4, 8, 16)),
+    *(
+        on_ranks(f"D.ranks.{name.split('.')[0]}", name, ranks)
+        for name in SCALED
+        for ranks in (1, 2, 4, 8, 16)
+    ),
     *(on_ranks(f"D.other.ranks.{name}", name, 6) for name in OTHERS_ON_RANKS),
     *(on_gpus(f"D.other.gpus.{name}", name) for name in OTHERS_ON_GPUS),
 ]

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <complex>
 
 #include "core/fail.hpp"
 #include "core/shape.hpp"

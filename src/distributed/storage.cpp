@@ -66,7 +66,7 @@ std::vector<array> diagonal_of(const storage& x, std::size_t place) {
   for (std::int64_t k = 0; k < std::min(period, whole_blocks); ++k) {
     if (!is_here(k)) continue;
     const array first = from_block(k);
-    const dims strides = first.strides();
+    const dims& strides = first.strides();
     const std::int64_t hop =
         side * (period / x.rows.places * strides[0] + period / x.columns.places * strides[1]);
     found.push_back(
