@@ -165,6 +165,23 @@ TEST_P(BlasLevel3, TheLibrarysLayoutsNeedNoCopy) {
   }
 }
 
+TEST_P(BlasLevel3, OrdersAtWhichAGpuCopiesAnOperand) {
+  for (const routine kind : {routine::hemm, routine::trmm}) {
+    for (const layout how : {layout::offset, layout::transposed}) {
+      for (const bool left : {false, true}) {
+        check_routine({.kind = kind,
+                       .type = ig::complex64,
+                       .order = 150,
+                       .other = 23,
+                       .left = left,
+                       .conjugate_a = left,
+                       .of_b = how,
+                       .of_output = how});
+      }
+    }
+  }
+}
+
 TEST_P(BlasLevel3, EmptyArraysAreValid) {
   for (const routine kind : all_routines) {
     check_routine({.kind = kind, .type = ig::float32, .order = 0, .other = 4});

@@ -24,6 +24,9 @@ void check_blas_lengths(std::string_view operation, const array& x);
 /// a library call for each.
 bool is_many_small(const array& c, std::int64_t order);
 
+/// Whether c is on a GPU, and of an order at which a quicker method is worth a second launch.
+inline bool repays_a_launch(const array& c) { return c.device().is_gpu() && c.shape(-2) > 128; }
+
 /// Whether c is on the CPU, and its matrices alone give every thread a library call to make.
 bool has_matrix_for_each_thread(const array& c);
 

@@ -114,7 +114,7 @@ void add_product(const symmetric_product& work) {
   const bool many = is_many_small(c, order);
   if (!many && leaves_threads_idle(c)) return add_product_in_halves(work);
   // On a GPU a product is the quicker, but both triangles are too much to store for a few columns.
-  const bool is_wide = c.device().is_gpu() && c.shape(-1) > 1 && 8 * c.shape(-1) >= order;
+  const bool is_wide = repays_a_launch(c) && 8 * c.shape(-1) >= order;
   const bool as_product = many || is_wide || has_fast_product(c, order, c.shape(-1), order);
   if (!as_product && (try_library(work) || try_library_on_copies(work))) return;
   multiply_into(

@@ -78,10 +78,11 @@ void apply_by_library(triangular_product work) {
   const routine of_vector = work.solve ? routine::trsv : routine::trmv;
   const routine of_matrix = work.solve ? routine::trsm : routine::trmm;
   if (conjugate_b) conjugate_in_place(work.b);
-  // cuBLAS is slow to multiply in place.
-  std::optional<array> source;
-  if (!work.solve && !is_vector && work.b.device().is_gpu())
-    source = b->row_major ? work.b.copy() : matrix_transpose(matrix_transpose(work.b).copy());
+  // cuBLAS's trmm reads a second operand, and is slow if that is the output.
+  const bool has_source = !work.solve && !is_vector && work.b.device().is_gpu();
+  const array source = !has_source || !repays_a_launch(work.b) ? work.b
+                       : b->row_major                          ? work.b.copy()
+                                      : matrix_transpose(matrix_transpose(work.b).copy());
   call_library({.operation = work.operation,
                 .kind = is_vector ? of_vector : of_matrix,
                 .type = work.b.dtype(),
@@ -90,7 +91,8 @@ void apply_by_library(triangular_product work) {
                 .unit_diagonal = work.unit_diagonal,
                 .transposed = turned,
                 .conjugated = work.conjugated && turned},
-               scale_after ? 1 : work.alpha.number(), a, source ? matrix_view(*source) : std::nullopt, 0, *b);
+               scale_after ? 1 : work.alpha.number(), a, has_source ? matrix_view(source) : std::nullopt, 0,
+               *b);
   if (conjugate_b) conjugate_in_place(work.b);
   if (scale_after) blas::scal(work.alpha, work.b);
 }
@@ -129,7 +131,7 @@ void apply(const triangular_product& work) {
   const std::int64_t order = b.shape(-2);
   const bool many = is_many_small(b, order);
   if (order <= small_order(b) && (many || b.device().is_gpu())) return apply_small_triangles(work);
-  if (!work.solve && b.device().is_gpu() && b.shape(-1) == 1 && order > 128) {
+  if (!work.solve && b.shape(-1) == 1 && repays_a_launch(b)) {
     // Halves skip a quarter of the matrix, which pays once reading it outlasts their launches.
     constexpr std::int64_t longest_row = 4096;
     return order <= longest_row ? multiply_vector_by_rows(work) : apply_in_halves(work, small_order(b));
