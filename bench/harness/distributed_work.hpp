@@ -50,7 +50,7 @@ inline figure time_product(const dist::grid& over, const dense_case& work, const
     const double time = seconds([&] { square = dist::matmul(a, a); });
     const ig::array column = ig::abs(dist::gather(a(ig::slice(), ig::slice(1))));
     expect_near(ig::abs(dist::gather(square(ig::slice(1), ig::slice(1)))).item<double>(),
-                ig::sum(column * column).item<double>(), work.tolerance());
+                ig::sum(column * column).item<double>(), work.tolerance() / 1000);
     return time;
   });
 }

@@ -1,4 +1,4 @@
-"""The rows for solvers on several devices or ranks. harness/distributed_sizes.hpp has the problems."""
+"""The rows for solvers on several devices or ranks. harness/distributed_sizes.hpp describes the work."""
 
 from bench.targets.target import Target
 
