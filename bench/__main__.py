@@ -73,22 +73,24 @@ def describe(build: Path, device: str | None) -> dict[str, str]:
 
 def measure(rows: list[Row], build: Path, software: dict[str, dict[str, str]]) -> Iterator[None]:
     """Fills in the rows and `software`, pausing after each process. Processes never overlap."""
-    plan: dict[Process, list[Row]] = {}
-    for row in rows:
-        for process in row.processes():
-            plan.setdefault(process, []).append(row)
-    # Ingot goes first, so that each peer's result can be held against its own.
-    for process in sorted(plan, key=lambda process: process.contender != "Ingot"):
-        start = time.monotonic()
-        cases = [row.target.case for row in plan[process]]
-        figures = process.run(build, ["about", *cases])
-        for row in plan[process]:
-            row.record(process.contender, figures[row.target.case])
-        if process.contender != "Ingot" and figures["about"].about:
-            software[process.contender] = figures["about"].about
-        spent = time.monotonic() - start
-        print(f"{process.contender} on the {process.device}: {len(cases)} in {spent:.1f} s", file=sys.stderr)
-        yield
+    for turn in range(max((row.target.rounds for row in rows), default=0)):
+        plan: dict[Process, list[Row]] = {}
+        for row in rows:
+            for process in row.processes() if turn < row.target.rounds else ():
+                plan.setdefault(process, []).append(row)
+        # Ingot goes first, so that each peer's result can be held against its own. Rounds then alternate.
+        order = sorted(plan, key=lambda process: process.contender != "Ingot")
+        for process in reversed(order) if turn % 2 else order:
+            start = time.monotonic()
+            cases = [row.target.case for row in plan[process]]
+            figures = process.run(build, ["about", *cases])
+            for row in plan[process]:
+                row.record(process.contender, figures[row.target.case])
+            if process.contender != "Ingot" and figures["about"].about:
+                software[process.contender] = figures["about"].about
+            spent = time.monotonic() - start
+            print(f"{process.contender} on the {process.device}: {len(cases)} in {spent:.1f} s", file=sys.stderr)
+            yield
 
 
 def prepare(options: argparse.Namespace) -> tuple[Path, dict[str, str]]:

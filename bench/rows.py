@@ -17,6 +17,7 @@ class Row:
     comparable: bool
     with_peers: bool
     figures: dict[str, Figure] = field(default_factory=dict)
+    by_round: dict[str, list[Figure]] = field(default_factory=dict)
 
     def peers(self) -> tuple[str, ...]:
         if not self.with_peers:
@@ -37,10 +38,14 @@ class Row:
         return self.figures.get(self.target.subject or "", Figure())
 
     def record(self, contender: str, figure: Figure) -> None:
-        """Keeps a figure, unless it is of other work than Ingot's."""
+        """Takes a round's figure, unless it is of other work than Ingot's. The median round stands."""
         if figure.result and self.ingot.result and figure.result != self.ingot.result:
             figure = Figure(error=f"computed {figure.result} where Ingot computed {self.ingot.result}")
-        self.figures[contender] = figure
+        rounds = self.by_round.setdefault(contender, [])
+        rounds.append(figure)
+        rounds.sort(key=lambda one: one.value or 0)
+        failures = (one for one in rounds if one.value is None)
+        self.figures[contender] = next(failures, rounds[len(rounds) // 2])
 
     def peer_values(self) -> dict[str, float]:
         values = {

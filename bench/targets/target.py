@@ -38,6 +38,8 @@ class Target:
     gpu_only: bool = False
     #: The name of the programs' case, where the id does not spell the problem out.
     problem: str | None = None
+    #: How often each contender's process runs, for rows whose margin is less than they move between runs.
+    rounds: int = 1
 
     @property
     def case(self) -> str:

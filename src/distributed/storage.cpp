@@ -1,8 +1,7 @@
 #include "distributed/storage.hpp"
 
-#include <numeric>
-
 #include <algorithm>
+#include <numeric>
 
 #include "core/shape.hpp"
 #include "distributed/engine.hpp"
