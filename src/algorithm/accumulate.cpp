@@ -7,7 +7,7 @@
 namespace ingot::detail::algorithm {
 
 using namespace kernel::algorithm;
-using kernel::i64;
+using kernel::loop_of;
 using kernel::u32;
 using kernel::u64;
 
@@ -16,11 +16,12 @@ namespace {
 /// Additions into contiguous bins of a type that has atomics. A complex number is two neighbouring reals.
 class additions {
  public:
-  additions(array bins, array indices, array values, index_mode mode)
+  additions(array bins, array indices, array values, index_mode mode, const short_write* in_turn)
       : bins_(std::move(bins)),
         indices_(std::move(indices)),
         values_(std::move(values)),
         mode_(mode),
+        in_turn_(in_turn),
         parts_(is_complex(bins_.dtype()) ? 2 : 1) {
     if (parts_ == 1) return;
     values_ = packed(values_, values_.dtype());
@@ -33,7 +34,11 @@ class additions {
   template <class T, class Index>
   void add_in_any_order() const {
     step call("scatter-add", bins_.device());
-    run(call, terms<T, Index>(call), bins_);
+    const scattered<T, Index> each = terms<T, Index>(call);
+    T* const bins = call.write<T>(bins_);
+    if (in_turn_ == nullptr) return tally(call, each, term_count(), bins, bin_count());
+    call.in_turn(in_turn_->failed, loop_of(term_count(), find_stray<scattered<T, Index>>{each}),
+                 loop_of(term_count(), tally_one<scattered<T, Index>>{each, bins}));
   }
 
   template <class T, class Index>
@@ -43,24 +48,31 @@ class additions {
       fail<size_error>("scatter_add", "a repeatable sum takes at most {} indices", UINT32_MAX);
     // Room for every entry to go into one bin.
     const int bits = std::min(51, 62 - static_cast<int>(std::bit_width<u64>(entries)));
-    const auto scratch = [&](dtype type) { return zeros({bin_count()}, type, bins_.device()); };
+    const std::int64_t sum_count = bin_count() * digits_in<T>;
+    const dims room{sum_count + divide_up(bin_count(), 2)};
+    const array scratch =
+        in_turn_ != nullptr ? empty(room, uint64, bins_.device()) : zeros(room, uint64, bins_.device());
 
-    const array exponents = scratch(uint32);
     step call("scatter-add in fixed point", bins_.device());
-    run(call, peaks<T, Index>{terms<T, Index>(call)}, exponents);
-    const auto sums = [&](bool low) {
-      const array totals = scratch(int64);
-      run(call, digits<T, Index>{terms<T, Index>(call), call.read<u32>(exponents), bits, low}, totals);
-      return totals;
-    };
-    const array high = sums(false);
-    const i64* low = sizeof(T) == 8 ? call.read<i64>(sums(true)) : nullptr;
-    call.for_each(bin_count(), settle_bins<T>{call.read<u32>(exponents), call.read<i64>(high), low,
-                                              call.write<T>(bins_), bits});
+    u64* const sums = call.write<u64>(scratch);
+    auto* const exponents = reinterpret_cast<u32*>(sums + sum_count);
+    const peaks<T, Index> sizes{terms<T, Index>(call)};
+    const digits<T, Index> integers{sizes, exponents, bits};
+    const settle_bins<T> settle{exponents, sums, call.write<T>(bins_), bits};
+    if (in_turn_ != nullptr) {
+      return call.in_turn(in_turn_->failed, loop_of(scratch.size(), clear_bins{sums}),
+                          loop_of(term_count(), tally_one<peaks<T, Index>>{sizes, exponents}),
+                          loop_of(term_count() * digits_in<T>, tally_one<digits<T, Index>>{integers, sums}),
+                          loop_of(bin_count(), settle));
+    }
+    tally(call, sizes, term_count(), exponents, bin_count());
+    tally(call, integers, term_count() * digits_in<T>, sums, sum_count);
+    call.for_each(bin_count(), settle);
   }
 
  private:
   std::int64_t bin_count() const { return bins_.size() * parts_; }
+  std::int64_t term_count() const { return values_.size() * parts_; }
 
   template <class T, class Index>
   scattered<T, Index> terms(step& call) const {
@@ -71,21 +83,17 @@ class additions {
             bins_.shape(0) * inner == 1};
   }
 
-  template <class Terms>
-  void run(step& call, const Terms& each, const array& into) const {
-    tally(call, each, values_.size() * parts_, into, bin_count());
-  }
-
   array bins_;
   array indices_;
   array values_;
   index_mode mode_;
+  const short_write* in_turn_;
   int parts_;
 };
 
-void add_into(const array& bins, const array& indices, const array& values, index_mode mode,
-              bool fixed_point) {
-  const additions all(bins, indices, values, mode);
+void add_into(const array& bins, const array& indices, const array& values, index_mode mode, bool fixed_point,
+              const short_write* in_turn) {
+  const additions all(bins, indices, values, mode, in_turn);
   const dtype type = real_type(bins.dtype());
   with_index(indices, [&]<class Index>(Index) {
     if (is_integer(type))
@@ -99,13 +107,13 @@ void add_into(const array& bins, const array& indices, const array& values, inde
 }  // namespace
 
 void accumulate_lines(const array& target, const array& indices, const array& values, index_mode mode,
-                      bool deterministic) {
+                      bool deterministic, const short_write* in_turn) {
   const dtype type = target.dtype();
   const bool inexact = type > uint64;
   const dtype wide = itemsize(type) >= 4 ? type : inexact ? float32 : int32;
   const bool in_place = wide == type && target.is_contiguous();
   const bool fixed_point = inexact && deterministic;
-  if ((fixed_point || !in_place) && indices.shape(1) < target.shape(1) / 4) {
+  if (in_turn == nullptr && (fixed_point || !in_place) && indices.shape(1) < target.shape(1) / 4) {
     // Add to copies of just the named elements, each held by the last entry that names it.
     const array named = gather_lines(target, indices, mode);
     if (is_sparse_in(indices, target.shape(1))) {
@@ -119,7 +127,7 @@ void accumulate_lines(const array& target, const array& indices, const array& va
     return scatter_lines(target, indices, named, mode, &winners);
   }
   const array bins = packed(target, wide);
-  add_into(bins, indices, as_type(values, wide), mode, fixed_point);
+  add_into(bins, indices, as_type(values, wide), mode, fixed_point, in_turn);
   if (!in_place) array(target).assign(as_type(bins, type));
 }
 

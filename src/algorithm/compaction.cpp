@@ -10,6 +10,7 @@ namespace ingot::detail::algorithm {
 
 using namespace kernel::algorithm;
 using kernel::i64;
+using kernel::loop_of;
 using kernel::u32;
 
 compaction::compaction(const char* operation, const array& mask) : operation_(operation), size_(mask.size()) {
@@ -20,16 +21,18 @@ compaction::compaction(const char* operation, const array& mask) : operation_(op
   const bool* flags = call.read<bool>(packed(mask, boolean));
   if (where.is_gpu() && reinterpret_cast<std::uintptr_t>(flags) % 16 != 0)
     flags = call.read<bool>(mask.copy());
-  call.for_each(bits_.size(), pack_flags{flags, size_, call.write<u32>(bits_)}, default_grain / 4);
-  if (stretches <= count_before::most_stretches) {
-    offsets_ = empty({stretches + 1}, int64, where);
-    call.for_each(stretches + 1, count_before{call.read<u32>(bits_), call.write<i64>(offsets_)});
-    return;
-  }
+  const pack_flags packing{flags, size_, call.write<u32>(bits_)};
   // The last count is left out of an exclusive scan, and its place gets the total.
   const array counts = empty({stretches + 1}, int64, where);
-  call.for_each(stretches + 1, count_stretch{call.read<u32>(bits_), stretches, call.write<i64>(counts)},
-                default_grain / 4);
+  const count_stretch counting{packing.bits, stretches, call.write<i64>(counts)};
+  if (stretches <= (where.is_gpu() ? 768 : 32)) {
+    offsets_ = empty_like(counts);
+    call.in_turn(nullptr, loop_of(bits_.size(), packing), loop_of(counts.size(), counting),
+                 loop_of(counts.size(), count_before{counting.counts, call.write<i64>(offsets_)}));
+    return;
+  }
+  call.for_each(bits_.size(), packing, default_grain / 4);
+  call.for_each(counts.size(), counting, default_grain / 4);
   offsets_ = cumulative_sum(counts, {.exclusive = true});
 }
 

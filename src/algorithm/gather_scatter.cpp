@@ -15,6 +15,7 @@
 namespace ingot::detail::algorithm {
 
 using namespace kernel::algorithm;
+using kernel::loop_of;
 
 namespace {
 
@@ -67,35 +68,33 @@ struct gather_rows {
   }
 };
 
-void scatter_with(const array& target, const array& indices, const array& values, index_mode mode,
-                  const last_entries* winners, std::int64_t grain) {
-  step call("scatter", target.device());
+template <class Index>
+winner_table<Index> table_of(step& call, const last_entries* winners) {
+  if (winners == nullptr) return {};
+  return {view_of(call.write<void>(winners->entries), winners->entries),
+          winners->marks ? call.write<kernel::u32>(*winners->marks) : nullptr};
+}
+
+/// Calls run(loop) with the loop that lets the winners write.
+template <class Run>
+void with_scatter(step& call, const array& target, const array& indices, const array& values, index_mode mode,
+                  const last_entries* winners, Run run) {
   const void* first_index = call.read<void>(indices);
-  const view3 last =
-      winners != nullptr ? view_of(call.read<void>(winners->entries), winners->entries) : view3{};
-  auto* marks = winners != nullptr && winners->marks ? call.write<kernel::u32>(*winners->marks) : nullptr;
   view3 from = view_of(call.read<void>(values), values);
   view3 to = view_of(call.write<void>(target), target);
   const inner_words inner(values, indices, from, to);
   with_mover(inner, target.shape(0), indices, [&]<class Word, class Index, bool Flat>() {
     const auto map = lookup_of<Index>(first_index, indices, target.shape(1), inner.count, mode);
-    call.for_each(values.shape(0) * values.shape(1) * inner.count,
-                  scatter<Word, Index, Flat>{map, from, to, {last, marks}}, grain);
+    run(loop_of(values.shape(0) * values.shape(1) * inner.count,
+                scatter<Word, Index, Flat>{map, from, to, table_of<Index>(call, winners)}));
   });
 }
 
-/// Where launches and waits are the cost, one plain kernel beats a reduction. False means nothing.
-bool is_quickly_in_range(const array& indices, std::int64_t length) {
-  const bool is_short = indices.size() <= (indices.device().is_gpu() ? 1 << 21 : 1 << 9);
-  if (!is_short || !indices.is_contiguous() || (indices.dtype() != int32 && indices.dtype() != int64))
-    return false;
-  const failure_flag failed(indices.device(), true);
-  if (failed.address() == nullptr) return false;
-  with_index(indices, [&]<class Index>(Index) {
-    step call("check indices", indices.device());
-    call.for_each(indices.size(), find_outside<Index>{call.read<Index>(indices), length, failed.address()});
-  });
-  return failed.stayed_clear();
+void scatter_with(const array& target, const array& indices, const array& values, index_mode mode,
+                  const last_entries* winners, std::int64_t grain) {
+  step call("scatter", target.device());
+  with_scatter(call, target, indices, values, mode, winners,
+               [&](const auto& moves) { call.for_each(moves.count, moves.body, grain); });
 }
 
 }  // namespace
@@ -122,7 +121,7 @@ void check_range(std::string_view operation, const array& indices, std::int64_t 
     const array wide = as_type(indices, int64);
     return wide < -length || wide >= length;
   };
-  if (is_quickly_in_range(indices, length) || !any(outside()).item<bool>()) return;
+  if (!holds_anywhere(outside())) return;
   const auto position = argmax(outside()).item<std::int64_t>();
   fail<index_error>(operation, "index {} (number {} of the indices) is out of range for length {}",
                     flattened(indices)(position).item<std::int64_t>(), position, length);
@@ -158,14 +157,16 @@ array gather_lines(const array& source, const array& indices, index_mode mode, s
   return result;
 }
 
+last_entries::last_entries(const array& indices, std::int64_t length)
+    : entries(empty({indices.shape(0), length, indices.shape(2)}, indices.dtype(), indices.device())) {}
+
 last_entries::last_entries(const array& indices, std::int64_t length, index_mode mode, bool repeats_only)
-    : entries(empty({indices.shape(0), length, indices.shape(2)}, indices.dtype(), indices.device())) {
+    : last_entries(indices, length) {
   if (repeats_only) marks = zeros({divide_up(entries.size(), 16)}, uint32, indices.device());
   with_index(indices, [&]<class Index>(Index) {
     step call("find last entries", indices.device());
     const auto map = lookup_of<Index>(call.read<void>(indices), indices, length, indices.shape(2), mode);
-    const winner_table<Index> table{view_of(call.write<void>(entries), entries),
-                                    marks ? call.write<kernel::u32>(*marks) : nullptr};
+    const winner_table<Index> table = table_of<Index>(call, this);
     call.for_each(indices.size(), open_claims<Index>{map, table});
     call.for_each(indices.size(), claim<Index>{map, table, indices.size()});
   });
@@ -203,6 +204,31 @@ void scatter_lines_in_order(const array& target, const array& indices, const arr
   const last_entries winners(indices, length, mode,
                              indices.shape(1) <= length && length / 1024 <= indices.shape(1));
   scatter_lines(target, indices, values, mode, &winners);
+}
+
+bool short_write::suits(const array& target, std::int64_t values) {
+  if (!target.device().is_gpu()) return std::max(target.size(), values) <= 1 << 11;
+  // Many values for few places would queue at the same atomics.
+  return target.size() <= 1 << 20 && values <= std::clamp<std::int64_t>(8 * target.size(), 1 << 12, 1 << 20);
+}
+
+void short_write::scatter(const array& target, const array& indices, const array& values, index_mode mode,
+                          bool in_order) const {
+  step call("scatter", target.device());
+  const std::int64_t count = indices.size();
+  std::optional<last_entries> winners;
+  if (in_order && call.on_gpu()) winners.emplace(indices, target.shape(1));
+  with_scatter(call, target, indices, values, mode, winners ? &*winners : nullptr,
+               [&]<class Word, class Index, bool Flat>(
+                   const kernel::loop<kernel::algorithm::scatter<Word, Index, Flat>>& moves) {
+                 lookup<Index> map = moves.body.map;
+                 map.inner = divisor::of(indices.shape(2));
+                 if (!winners)
+                   return call.in_turn(
+                       failed, loop_of(count, find_outside<Index>{map, count == indices.shape(1)}), moves);
+                 call.in_turn_on_gpu(failed, loop_of(count, open_claims<Index>{map, moves.body.winners}),
+                                     loop_of(count, claim<Index>{map, moves.body.winners, count}), moves);
+               });
 }
 
 }  // namespace ingot::detail::algorithm

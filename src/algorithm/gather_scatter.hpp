@@ -21,6 +21,8 @@ array gather_lines(const array& source, const array& indices, index_mode mode,
 
 /// For each position that the indices name, the last entry that names it. The rest is unspecified.
 struct last_entries {
+  /// Makes room for them, and no more.
+  last_entries(const array& indices, std::int64_t length);
   /// With `repeats_only`, positions that are named once get a mark and no entry.
   last_entries(const array& indices, std::int64_t length, index_mode mode, bool repeats_only);
 
@@ -39,8 +41,18 @@ void scatter_lines(const array& target, const array& indices, const array& value
 /// The same, as if the entries wrote one after another.
 void scatter_lines_in_order(const array& target, const array& indices, const array& values, index_mode mode);
 
+/// A write whose cost would be its launches and waits. It is one kernel, which checks the indices first.
+struct short_write {
+  /// Raised, with nothing written, if an index is out of range.
+  std::int32_t* failed;
+
+  static bool suits(const array& target, std::int64_t values);
+  void scatter(const array& target, const array& indices, const array& values, index_mode mode,
+               bool in_order) const;
+};
+
 void accumulate_lines(const array& target, const array& indices, const array& values, index_mode mode,
-                      bool deterministic);
+                      bool deterministic, const short_write* in_turn = nullptr);
 
 kernel::algorithm::view3 view_of(const void* first, const array& x);
 

@@ -11,6 +11,7 @@
 #include "ingot/manipulation.hpp"
 #include "ingot/reduction.hpp"
 #include "manipulation/parts.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot {
 
@@ -34,7 +35,7 @@ array count_numbers(const array& numbers, std::int64_t length) {
   array counts = zeros({length}, int64, numbers.device());
   step call("bincount", numbers.device());
   detail::algorithm::tally(call, occurrences<T>{call.read<T>(packed(numbers, dtype_of<T>)), length},
-                           numbers.size(), counts, length);
+                           numbers.size(), call.write<kernel::u64>(counts), length);
   return counts;
 }
 
@@ -62,7 +63,7 @@ array count_between(const array& x, const array& edges, std::optional<histogram_
     return weigh(names, *options.weights, bins + 1, options.deterministic)(slice(bins));
   }
   array counts = zeros({bins}, int64, x.device());
-  detail::algorithm::tally(call, terms, x.size(), counts, bins);
+  detail::algorithm::tally(call, terms, x.size(), call.write<kernel::u64>(counts), bins);
   return counts;
 }
 
@@ -143,7 +144,7 @@ histogram_result histogram(const array& x, const array& edges, const histogram_o
   require_vector("histogram", "the edges", edges);
   check_bin_count(std::max<std::int64_t>(edges.size() - 1, 0));
   if (options.range) fail<value_error>("histogram", "it takes edges or a range, not both");
-  if (!all(edges(slice(0, -1)) <= edges(slice(1, none))).item<bool>()) {
+  if (!holds_everywhere(edges(slice(0, -1)) <= edges(slice(1, none)))) {
     fail<value_error>("histogram", "the edges must not decrease or be NaN");
   }
   return count_in_bins(x, edges.copy(), {}, options);

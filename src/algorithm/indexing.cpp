@@ -71,17 +71,26 @@ array index_plan::read() const {
 void index_plan::write(operand values, write_rule rule, bool deterministic) const {
   check_writable(operation, indexed);
   const array given = values_for(operation, indexed, shape, std::move(values));
-  if (mode == index_mode::raise) check_range(operation, indices, lines[1]);
-  if (checked_size(operation, shape, indexed.dtype()) == 0) return;
+  const std::int64_t count = checked_size(operation, shape, indexed.dtype());
+  const bool raises = mode == index_mode::raise;
+  const bool is_short = count > 0 && short_write::suits(indexed, count);
+  if (raises && !is_short) check_range(operation, indices, lines[1]);
+  if (count == 0) return;
   const array safe_indices = apart_from(indexed, indices);
   const array spread =
       reshape(broadcast_to(apart_from(indexed, given), shape), {lines[0], indices.shape(1), lines[2]});
+  const failure_flag failed(indexed.device(), raises && is_short);
+  const short_write in_turn{failed.address()};
   write_reshaped(indexed, lines, [&](const array& target) {
-    if (rule == write_rule::add) return accumulate_lines(target, safe_indices, spread, mode, deterministic);
-    const bool entries_differ = spread.shape(1) > 1 && spread.strides()[1] != 0;
-    if (deterministic && entries_differ) return scatter_lines_in_order(target, safe_indices, spread, mode);
+    if (rule == write_rule::add)
+      return accumulate_lines(target, safe_indices, spread, mode, deterministic,
+                              is_short ? &in_turn : nullptr);
+    const bool in_order = deterministic && spread.shape(1) > 1 && spread.strides()[1] != 0;
+    if (is_short) return in_turn.scatter(target, safe_indices, spread, mode, in_order);
+    if (in_order) return scatter_lines_in_order(target, safe_indices, spread, mode);
     scatter_lines(target, safe_indices, spread, mode);
   });
+  if (raises && is_short && !failed.stayed_clear()) check_range(operation, safe_indices, lines[1]);
 }
 
 }  // namespace ingot::detail::algorithm

@@ -19,6 +19,14 @@ namespace {
 bool stayed_in_range(const array& products, double initial) {
   const double least_normal =
       products.dtype() == float32 ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+  // One pass settles the usual cases, in which no product passes 1, or none is far from it.
+  if (products.size() <= INT32_MAX && std::fabs(initial) <= 1) {
+    const array size = abs(products);
+    const double lowest = std::sqrt(least_normal);
+    const array is_far = !(size >= lowest && size <= 1 / lowest);
+    const auto counts = sum((!(size <= 1)).astype(int64) + (is_far.astype(int64) << 32)).item<std::int64_t>();
+    if (counts >> 32 == 0 || static_cast<std::uint32_t>(counts) == 0) return true;
+  }
   const auto greatest = max(abs(products)).item<double>();
   const double bound = std::fmax(greatest, std::fabs(initial));
   if (!std::isfinite(greatest)) return false;

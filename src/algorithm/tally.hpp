@@ -9,8 +9,8 @@
 namespace ingot::detail::algorithm {
 
 template <class Terms>
-void tally_on_gpu(step& call, device where, const Terms& terms, std::int64_t count,
-                  typename Terms::amount* bins, std::int64_t bin_count) {
+void tally_on_gpu(step& call, const Terms& terms, std::int64_t count, typename Terms::amount* bins,
+                  std::int64_t bin_count) {
   using in_blocks = kernel::algorithm::tally<Terms, true>;
   constexpr std::int64_t shared_limit = 48 << 10;
   constexpr std::int64_t blocks_per_multiprocessor = 4;
@@ -22,7 +22,7 @@ void tally_on_gpu(step& call, device where, const Terms& terms, std::int64_t cou
   const auto copies =
       static_cast<int>(std::bit_floor<std::uint64_t>(std::min<std::int64_t>(32, shared_limit / bytes)));
   const std::int64_t blocks =
-      std::min({batches, count / (4 * bin_count), blocks_per_multiprocessor * multiprocessors(where)});
+      std::min({batches, count / (4 * bin_count), blocks_per_multiprocessor * multiprocessors(call.where())});
   call.launch(in_blocks{terms, count, bins, bin_count, copies}, std::max(blocks, divide_up(count, INT32_MAX)),
               static_cast<int>(bytes * copies));
 }
@@ -59,13 +59,13 @@ void tally_on_cpu(const Terms& terms, std::int64_t count, typename Terms::amount
   });
 }
 
-/// Adds terms 0 to count - 1, in any order, to `bin_count` amounts at the start of a contiguous array.
+/// Adds terms 0 to count - 1, in any order, to `bin_count` amounts that the step writes.
 template <class Terms>
-void tally(step& call, const Terms& terms, std::int64_t count, const array& bins, std::int64_t bin_count) {
+void tally(step& call, const Terms& terms, std::int64_t count, typename Terms::amount* bins,
+           std::int64_t bin_count) {
   if (count == 0) return;
-  auto* first = call.write<typename Terms::amount>(bins);
-  if (call.on_gpu()) return tally_on_gpu(call, bins.device(), terms, count, first, bin_count);
-  call.on_cpu([&] { tally_on_cpu(terms, count, first, bin_count); });
+  if (call.on_gpu()) return tally_on_gpu(call, terms, count, bins, bin_count);
+  call.on_cpu([&] { tally_on_cpu(terms, count, bins, bin_count); });
 }
 
 }  // namespace ingot::detail::algorithm

@@ -12,6 +12,7 @@
 #include "ingot/sparse/direct.hpp"
 #include "ingot/sparse/product.hpp"
 #include "ingot/views.hpp"
+#include "parallel/failure_flag.hpp"
 #include "sparse/entries.hpp"
 
 namespace ingot::detail::amg {
@@ -33,7 +34,7 @@ coarsest_solver::coarsest_solver(const csr& a, const rounding& errors, bool dete
   array inverse = linalg::inv(scaled, {.status = &status});
   if (status.item<int>() != 0 || !(max(sum(abs(inverse), {.axis = 1})).item<double>() * cutoff < 1)) {
     const auto [u, s, vh] = linalg::svd(scaled);
-    left_any_out_ = any(s < cutoff).item<bool>();
+    left_any_out_ = holds_anywhere(s < cutoff);
     inverse = conj(transpose(matmul(u * where(s < cutoff, 0, 1 / s), vh)));
   }
   const auto rows = ingot::sparse::from_dense(inverse * scale).to(a.where());

@@ -3,6 +3,7 @@
 #include "direct/measure.hpp"
 #include "ingot/math.hpp"
 #include "ingot/reduction.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot::detail::amg {
 namespace {
@@ -71,8 +72,8 @@ void check_near_null_space(const csr& a, const array& vectors) {
   if (is_complex(vectors.dtype()) && !is_complex(a.type())) {
     fail<type_error>(operation, "the near null space of a real matrix must be real");
   }
-  require(all(isfinite(vectors)).item<bool>(), "near_null_space holds an infinity or a NaN");
-  require(a.rows() == 0 || all(any(vectors != 0, {.axis = 0})).item<bool>(),
+  require(holds_everywhere(isfinite(vectors)), "near_null_space holds an infinity or a NaN");
+  require(a.rows() == 0 || holds_everywhere(any(vectors != 0, {.axis = 0})),
           "near_null_space has a column of zeros");
 }
 

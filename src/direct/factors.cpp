@@ -10,6 +10,7 @@
 #include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
 #include "linalg/condition.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot::detail::direct {
 namespace {
@@ -79,7 +80,7 @@ const array& factors::weak_rows(const csr& a, const array* col_scale) const {
   const array is_sound = is_short ? abs(residual_of(a, x, trial).values) * weights < small
                                   : row_sizes(a, x) * weights < 1 / small;
   weak_rows_ =
-      all(is_sound).item<bool>() ? empty({0}, float64, a.where()) : eval(where(is_sound, 0, weights));
+      holds_everywhere(is_sound) ? empty({0}, float64, a.where()) : eval(where(is_sound, 0, weights));
   return *weak_rows_;
 }
 

@@ -10,6 +10,7 @@
 #include "ingot/matmul.hpp"
 #include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot::detail::direct {
 namespace {
@@ -159,7 +160,7 @@ class refiner {
       return linalg::vector_norm(abs(rows) * weights, {.axis = 1});
     };
     const array rounding = epsilon_ * length(row_sizes(problem_.a, best_.x));
-    return any(length(best_.left.values) > small * length(b_) + rounding).item<bool>();
+    return holds_anywhere(length(best_.left.values) > small * length(b_) + rounding);
   }
 
   /// Whether the solution of least squares misses b in the rows that depend on each other.
@@ -168,7 +169,7 @@ class refiner {
     if (best_.left.worst(&side_errors::componentwise) <= small || weak_rows().size() == 0) return false;
     const array given = largest_in_weak_rows(b_);
     const array size = given + largest_in_weak_rows(row_sizes(problem_.a, best_.x));
-    return any(given > small * size && largest_in_weak_rows(best_.left.values) > small * size).item<bool>();
+    return holds_anywhere(given > small * size && largest_in_weak_rows(best_.left.values) > small * size);
   }
 
   /// Whether corrections would change x widely. `beside_x` gives their size over that of x, for each right

@@ -12,6 +12,7 @@
 #include "ingot/reduction.hpp"
 #include "ingot/selection.hpp"
 #include "ingot/views.hpp"
+#include "parallel/failure_flag.hpp"
 
 void ingot::detail::distributed::fail_singular(std::string_view operation, std::int64_t pivot,
                                                std::int64_t order) {
@@ -69,7 +70,7 @@ bool is_finite_at(const region& x, std::size_t place, bool reads_lower) {
   // A sum is the quickest look at every value.
   if (std::isfinite(std::abs(total_of(x, place, reads_lower).item<std::complex<double>>()))) return true;
   const local_blocks own = blocks_of(x, place);
-  return !any(!isfinite(own.values) && (is_lower(own) || !reads_lower)).item<bool>();
+  return !detail::holds_anywhere(!isfinite(own.values) && (is_lower(own) || !reads_lower));
 }
 
 void require_finite(std::string_view operation, const region& x, bool reads_lower,
@@ -99,7 +100,9 @@ void check_diagonal(std::string_view operation, const storage& packed, bool is_c
   for_each_place(operation, *packed.grid, [&](std::size_t place) {
     // The reciprocal of a complex pivot adds its two parts, and is zero if that overflows.
     const int room = is_complex(packed.type) ? 2 : 1;
-    const auto is_sound = [&](const array& pivots) { return all(isfinite(room * pivots)).item<bool>(); };
+    const auto is_sound = [&](const array& pivots) {
+      return detail::holds_everywhere(isfinite(room * pivots));
+    };
     if (std::ranges::all_of(diagonal_of(packed, place), is_sound)) return;
     if (is_cholesky)
       fail<singular_error>(operation, "the matrix is not positive definite: its factor is not finite");

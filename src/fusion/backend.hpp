@@ -42,6 +42,8 @@ class INGOT_API fusion_backend : public backend {
   virtual void launch(queue& stream, const kernel_source& source, const launch_shape& shape,
                       const void* argument) = 0;
   virtual std::string compile(const kernel_source& source, int architecture) = 0;
+  /// A word on the GPU that each of the queue's kernels finds zero, and must leave so.
+  virtual std::uint32_t* counter_of(queue& stream) = 0;
 };
 
 /// Lets a test see each job that this thread runs, after it has run. Null removes the observer.

@@ -9,6 +9,7 @@
 #include "fusion/compose.hpp"
 #include "fusion/launch.hpp"
 #include "fusion/promotion.hpp"
+#include "fusion/reduction.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/math.hpp"
 
@@ -66,6 +67,24 @@ dtype stored_type(const recipe& how) {
   return how.result == boolean ? boolean : how.accumulator;
 }
 
+void reduce_into(void* result, const array& x, const geometry& shape, const recipe& how) {
+  launch kernel;
+  reduction_step& step = kernel.work().reduction.emplace(reduction_step{how.kind, how.divisor, 0});
+  kernel.prepare(x.shape(), [&](lowering& lowered) {
+    lowered.add_output(stored_type(how), shape.kept_shape, row_major_strides(shape.kept_shape));
+    if (is_indexed(how.kind)) {
+      const dims strides = row_major_strides(shape.reduced_shape);
+      step.position_accessor =
+          lowered.add_index({0, broadcast_strides(shape.reduced_shape, strides, x.ndim())});
+    }
+    int value = lowered.converted(lowered.value_of(node_of(x)), how.read_as);
+    if (how.then) value = lowered.unary(*how.then, value, real_type(how.read_as));
+    return lowered.converted(value, how.accumulator);
+  });
+  kernel.work().accessors[0].address = static_cast<std::byte*>(result);
+  kernel.run(current_queue(x.device()));
+}
+
 array reduce(const array& x, const geometry& shape, const recipe& how) {
   check_conversion(shape.operation, x.dtype(), how.read_as);
   if (shape.count == 0) {
@@ -74,29 +93,15 @@ array reduce(const array& x, const geometry& shape, const recipe& how) {
   }
   const dtype stored = stored_type(how);
   array result = allocate_array(shape.operation, shape.result_shape, stored, pool_of(x.device()));
-  if (result.size() > 0) {
-    launch kernel;
-    reduction_step& step = kernel.work().reduction.emplace(reduction_step{how.kind, how.divisor, 0});
-    kernel.prepare(x.shape(), [&](lowering& lowered) {
-      lowered.add_output(stored, shape.kept_shape, row_major_strides(shape.kept_shape));
-      if (is_indexed(how.kind)) {
-        const dims strides = row_major_strides(shape.reduced_shape);
-        step.position_accessor =
-            lowered.add_index({0, broadcast_strides(shape.reduced_shape, strides, x.ndim())});
-      }
-      int value = lowered.converted(lowered.value_of(node_of(x)), how.read_as);
-      if (how.then) value = lowered.unary(*how.then, value, real_type(how.read_as));
-      return lowered.converted(value, how.accumulator);
-    });
-
-    kernel.work().accessors[0].address = node_of(result).address();
-    kernel.run(current_queue(x.device()));
-  }
+  if (result.size() > 0) reduce_into(node_of(result).address(), x, shape, how);
   return stored == how.result ? result : std::move(result).astype(how.result);
 }
 
 constexpr recipe counting = {
     .kind = reducer_kind::count, .read_as = boolean, .accumulator = uint8, .result = int64, .of_nothing = 0};
+
+constexpr recipe searching = {
+    .kind = reducer_kind::max, .read_as = boolean, .accumulator = uint8, .of_nothing = false};
 
 array accumulate(const char* operation, reducer_kind kind, const array& x, const sum_options& options) {
   const dtype type = options.dtype.value_or(sum_type(x.dtype()));
@@ -199,9 +204,10 @@ array argmax(const array& x, const reduce_options& options) {
   return extreme(reducer_kind::argmax, x, options);
 }
 
-array any(const array& x, const reduce_options& options) {
-  return reduce(x, {"any", x, options},
-                {.kind = reducer_kind::max, .read_as = boolean, .accumulator = uint8, .of_nothing = false});
+array any(const array& x, const reduce_options& options) { return reduce(x, {"any", x, options}, searching); }
+
+void detail::any_into(void* result, const array& x) {
+  reduce_into(result, x, {"any", x, reduce_options{}}, searching);
 }
 
 array all(const array& x, const reduce_options& options) {

@@ -11,6 +11,7 @@
 #include "ingot/sparse/arithmetic.hpp"
 #include "ingot/views.hpp"
 #include "iterative/kernel/diagonal_blocks.hpp"
+#include "parallel/failure_flag.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/product/types.hpp"
 
@@ -18,7 +19,7 @@ namespace ingot::detail::iterative {
 namespace {
 
 std::optional<std::int64_t> first_true(const array& flags) {
-  if (!any(flags).item<bool>()) return {};
+  if (!holds_anywhere(flags)) return {};
   return argmax(flags).item<std::int64_t>();
 }
 

@@ -18,6 +18,8 @@ class failure_flag {
 
   /// For kernels on the device's current queue. Null if it is out of use.
   std::int32_t* address() const { return address_; }
+  /// Issues a kernel that raises it if any element is true. It must be in use, and have no other writer.
+  void raise_if_any(const array& faults) const;
   /// Waits for those kernels. If it is out of use, it is false at once.
   bool stayed_clear() const;
 
@@ -27,5 +29,9 @@ class failure_flag {
   std::int32_t on_host_ = 0;
   std::int32_t* address_ = nullptr;
 };
+
+/// any(mask).item<bool>() and all(mask).item<bool>(), less the copy from the GPU.
+INGOT_API bool holds_anywhere(const array& mask);
+INGOT_API bool holds_everywhere(const array& mask);
 
 }  // namespace ingot::detail

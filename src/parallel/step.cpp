@@ -59,6 +59,10 @@ void step::launch(const std::string& entry, const launch_shape& shape, const voi
   load<fusion_backend>(module_id::fusion_cuda).launch(stream_, {prelude, entry}, shape, argument);
 }
 
+std::uint32_t* step::zeroed_counter() {
+  return load<fusion_backend>(module_id::fusion_cuda).counter_of(stream_);
+}
+
 void step::report() {
   report_launch(stream_.where, std::exchange(bytes_, {}), [&] { return name_; });
 }

@@ -11,7 +11,7 @@
 #include "core/trace.hpp"
 #include "fusion/backend.hpp"
 #include "ingot/array.hpp"
-#include "parallel/kernel/loop.hpp"
+#include "parallel/kernel/loops_in_turn.hpp"
 #include "parallel/threads.hpp"
 
 // Kernels written once. A body is a plain struct in namespace ingot::kernel, in a file of an area's `kernel`
@@ -55,6 +55,7 @@ class INGOT_API step {
   /// `name`, in static storage, stands for it in traces.
   step(const char* name, device where) : name_(name), stream_(current_queue(where)) {}
 
+  device where() const { return stream_.where; }
   bool on_gpu() const { return stream_.where.is_gpu(); }
 
   /// The first element, evaluated and ordered on the queue; null if x is empty. The step keeps x alive.
@@ -95,6 +96,28 @@ class INGOT_API step {
     if (count > 0) launch(loop{body, count}, std::min(divide_up(count, loop::threads), max_blocks));
   }
 
+  /// Runs short loops one after another: in one launch on the GPU, and in order on one thread of the CPU. If
+  /// a body but the last returns true, the later loops are left out, and `failed` is raised unless it is
+  /// null.
+  template <class... Bodies>
+  void in_turn(std::int32_t* failed, const kernel::loop<Bodies>&... loops) {
+    if (on_gpu()) return in_turn_on_gpu(failed, loops...);
+    show_loop(entry_point_of<kernel::loops_in_turn<Bodies...>>);
+    on_cpu([&] {
+      if ((kernel::finds_fault(loops, 0, 1) || ...) && failed != nullptr) kernel::raise_flag(failed);
+    });
+  }
+
+  template <class... Bodies>
+  void in_turn_on_gpu(std::int32_t* failed, const kernel::loop<Bodies>&... loops) {
+    using all = kernel::loops_in_turn<Bodies...>;
+    const std::int64_t blocks = std::clamp<std::int64_t>(
+        divide_up(std::max({loops.count...}), 2 * all::threads), 1, multiprocessors(stream_.where));
+    const all arguments{kernel::list_of(loops...), blocks > 1 ? zeroed_counter() : nullptr, failed};
+    launch(entry_point_of<all>(), {.blocks = blocks, .threads = all::threads, .cooperative = blocks > 1},
+           &arguments);
+  }
+
   /// Runs a kernel tuned for the GPU: a struct like a body, with a constant `threads` for each block, and
   /// with an operator() that takes nothing and that only NVRTC sees.
   template <class Kernel>
@@ -116,6 +139,7 @@ class INGOT_API step {
 
   const void* add_input(const array& x);
   void* add_output(const array& x);
+  std::uint32_t* zeroed_counter();
   void report();
   static void show_loop(const std::string& (*entry)());
 

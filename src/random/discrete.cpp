@@ -5,6 +5,7 @@
 #include "fusion/pending.hpp"
 #include "fusion/promotion.hpp"
 #include "ingot/random.hpp"
+#include "parallel/failure_flag.hpp"
 #include "random/checks.hpp"
 #include "random/transforms.hpp"
 
@@ -41,7 +42,7 @@ void require_within(const char* operation, const char* name, const array& values
   require_checkable(operation, values);
   // One wait for the device; the extremes take two, and only the message needs them.
   const array wide = values.astype(float64);
-  if (all(wide >= 0 && wide <= limit).item<bool>()) return;
+  if (holds_everywhere(wide >= 0 && wide <= limit)) return;
   const auto [least, greatest] = checked_extremes(operation, values);
   require_within(operation, name, least, limit);
   require_within(operation, name, greatest, limit);

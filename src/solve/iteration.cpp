@@ -12,6 +12,7 @@
 #include "ingot/sparse/amg.hpp"
 #include "ingot/sparse/arithmetic.hpp"
 #include "ingot/views.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot::detail::solve {
 namespace {
@@ -53,7 +54,7 @@ iteration::iteration(const csr& a, const solve_options& options)
 
   if (options.progress) options.progress("set up");
   const stopwatch clock;
-  is_negated_ = !traits.positive_diagonal && all(real(ingot::sparse::diagonal(a_)) < 0).item<bool>();
+  is_negated_ = !traits.positive_diagonal && holds_everywhere(real(ingot::sparse::diagonal(a_)) < 0);
   if (is_negated_) a_ = -a_;
   if (report_.method == method::amg) {
     set_up_multigrid();

@@ -6,6 +6,7 @@
 #include "ingot/reduction.hpp"
 #include "ingot/sparse/arithmetic.hpp"
 #include "ingot/views.hpp"
+#include "parallel/failure_flag.hpp"
 #include "sparse/checks.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/storage.hpp"
@@ -111,7 +112,7 @@ matrix from_bsr(const dims& shape, const array& offsets, const array& columns, c
                                      offsets, columns, zeros({count}, float32, where));
   const dtype type = value_type_for(values.dtype());
   const array flat = copied_as(reshape(values, {values.size()}), type);
-  if (blocks.entries() == count && all(blocks.columns() == columns).item<bool>()) {
+  if (blocks.entries() == count && detail::holds_everywhere(blocks.columns() == columns)) {
     return access::make(
         {{format::bsr, shape[0], shape[1], flat.size(), blocks.places, block, {}, std::make_shared<memo>()},
          flat});

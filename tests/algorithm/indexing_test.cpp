@@ -161,6 +161,32 @@ TEST_P(IndexArrays, AnIndexOutOfRangeWritesNothing) {
   EXPECT_TRUE(x.unchanged());
 }
 
+TEST_P(IndexArrays, ShortAndLongWritesAgree) {
+  for (const std::int64_t length : {2048, 2049, 70'001}) {
+    check_indexing(ig::float64, {length}, 0, length, layout::contiguous);
+    check_indexing(ig::float32, {3, length / 6, 2}, 1, length / 5, layout::contiguous, ig::int32);
+  }
+}
+
+TEST_P(IndexArrays, OneBadIndexAmongManyWritesNothingAndSpoilsNoLaterCall) {
+  for (const std::int64_t length : {3000, 300'000, 1'100'000}) {
+    const ig::array x = ig::eval(ig::ones({length}, ig::float32));
+    const ig::array values = ig::arange(length, ig::float32);
+    for (const std::int64_t place : {std::int64_t{0}, length / 2, length - 1}) {
+      ig::array indices = ig::arange(length);
+      indices(place) = length;
+      for (const bool deterministic : {true, false}) {
+        EXPECT_FAILS(index, "out of range", ig::put(x, indices, values, {.deterministic = deterministic}));
+        EXPECT_FAILS(index, "out of range",
+                     ig::scatter_add(x, indices, values, {.deterministic = deterministic}));
+        EXPECT_EQ(ig::count_nonzero(x == 1).item<std::int64_t>(), length);
+      }
+    }
+    ig::scatter_add(x, ig::arange(length), values);
+    EXPECT_EQ(ig::count_nonzero(x == values + 1).item<std::int64_t>(), length);
+  }
+}
+
 TEST_P(IndexArrays, RefusesBadArguments) {
   const ig::array x = ig::zeros({2, 3}, ig::int32);
   const ig::array indices = ig::asarray({0, 1});
@@ -196,6 +222,16 @@ TEST_P(IndexArrays, UncheckedModesAndScansCanBeReplayed) {
   steps.replay();
   EXPECT_TRUE(holds(result, {3, 4.5, 3}));
   EXPECT_FAILS(value, "wrap or clip", ig::record([&] { ig::take(result, indices); }));
+}
+
+TEST_P(IndexArrays, LongerSumsCanBeReplayed) {
+  const ig::array totals = ig::eval(ig::zeros({50'000}));
+  const ig::array indices = ig::eval(ig::arange(100'000));
+  ig::recording steps =
+      ig::record([&] { ig::scatter_add(totals, indices, 1.5, {.mode = index_mode::wrap}); });
+  steps.replay();
+  steps.replay();
+  EXPECT_TRUE(ig::all(totals == 9).item<bool>());
 }
 
 }  // namespace

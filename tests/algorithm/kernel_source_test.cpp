@@ -42,6 +42,8 @@ TEST_F(AlgorithmSource, LoopsThatBothDevicesRun) {
   ig::cumulative_max(x);
   ig::copy_if(x, x > 1);
   ig::scatter_add(x, indices, 1);
+  ig::scatter_add(ig::zeros({9000}), ig::arange(9000), 1);
+  ig::put(x, indices, 1);
   ig::histogram(x, 4, {.weights = x});
   ig::merge(x, x);
   detail::observe_loops(nullptr);

@@ -39,6 +39,14 @@ TEST_P(RepeatableSums, DoNotDependOnOrderOrDevice) {
   }
 }
 
+TEST_P(RepeatableSums, LeaveOtherElementsAsTheyAre) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const ig::array totals = ig::asarray({-0.0, 1.0, infinity}, type);
+    ig::scatter_add(totals, ig::asarray({1}), 2);
+    EXPECT_TRUE(holds(1 / totals(0), {-infinity}) && holds(totals, {-0.0, 3, infinity}));
+  }
+}
+
 TEST_P(RepeatableSums, KeepSpecialValuesInTheirBins) {
   for (const ig::dtype type : {ig::float32, ig::float64}) {
     const auto tiny = static_cast<double>(limits_of(type).tiniest);

@@ -2,6 +2,7 @@
 
 #include "algorithm/kernel/integers.hpp"
 #include "algorithm/kernel/memory.hpp"
+#include "parallel/kernel/loops_in_turn.hpp"
 
 // Compaction: a mask is packed into bits and counted by stretches, the counts are scanned, and each stretch
 // then moves its own elements.
@@ -52,17 +53,16 @@ struct count_stretch {
   }
 };
 
-/// The flags before each of a few stretches, in one launch where counting and scanning take two.
+/// The flags before each of a few stretches. Unlike a scan, it can share a launch with the counting.
 struct count_before {
   static constexpr const char* source = "algorithm/kernel/compact.hpp";
-  static constexpr int most_stretches = 16;
 
-  const u32* bits;
+  const i64* counts;
   i64* offsets;
 
   INGOT_FN void operator()(i64 i) const {
-    int total = 0;
-    for (i64 word = 0; word < i * stretch_words; ++word) total += count_ones(bits[word]);
+    i64 total = 0;
+    for (int stretch = 0; stretch < i; ++stretch) total += counts[stretch];
     offsets[i] = total;
   }
 };

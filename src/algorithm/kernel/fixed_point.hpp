@@ -12,11 +12,13 @@ inline constexpr u32 not_finite_peak = 2048;
 
 INGOT_FN u32 peak_of(f64 x) { return static_cast<u32>(bit_cast<u64>(x) >> 52 & 0x7ff) + 1; }
 
-/// x * 2^exponent, in two steps because the power itself may be out of range.
+INGOT_FN f64 power_of_two(int exponent) { return bit_cast<f64>(static_cast<u64>(1023 + exponent) << 52); }
+
+/// x * 2^exponent. At the scales of T the power itself may be out of range, or matter only for an x of zero.
+template <class T>
 INGOT_FN f64 scaled(f64 x, int exponent) {
-  const int half = exponent / 2;
-  return x * bit_cast<f64>(static_cast<u64>(1023 + half) << 52) *
-         bit_cast<f64>(static_cast<u64>(1023 + exponent - half) << 52);
+  if constexpr (sizeof(T) == 4) return x * power_of_two(greater(lesser(exponent, 512), -512));
+  return x * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);
 }
 
 /// The power of two that brings a bin's terms below 2^bits.
@@ -36,36 +38,50 @@ struct peaks : scattered<T, Index> {
   }
 };
 
-template <class T, class Index>
-struct digits : scattered<T, Index> {
-  using amount = u64;
+/// A float64 needs a second integer, for what rounding took from the first. They lie side by side.
+template <class T>
+inline constexpr int digits_in = sizeof(T) / 4;
 
+/// Has a term for each digit of each value.
+template <class T, class Index>
+struct digits {
+  using amount = u64;
+  static constexpr tally_rule rule = tally_rule::add;
+  struct fetched {
+    typename scattered<T, Index>::fetched whole;
+    int digit;
+  };
+
+  scattered<T, Index> values;
   const u32* bin_peaks;
   int bits;
-  /// Give the next `bits` bits: what rounding took from the first.
-  bool low;
+
+  INGOT_FN fetched fetch(u64 i) const {
+    return {values.fetch(i / digits_in<T>), static_cast<int>(i % digits_in<T>)};
+  }
 
 #ifndef __CUDACC__
   /// Asks for the memory that term i will use.
   INGOT_FN void expect(i64 i, const u64* bins) const {
-    const i64 bin = greater<i64>(scattered<T, Index>::term(this->fetch(i)).bin, 0);
+    const i64 bin = greater<i64>(values.term(fetch(i).whole).bin, 0);
     __builtin_prefetch(bin_peaks + bin);
-    __builtin_prefetch(bins + bin, 1);
+    __builtin_prefetch(bins + bin * digits_in<T>, 1);
   }
 #endif
 
-  INGOT_FN term_of<u64> term(const typename scattered<T, Index>::fetched& got) const {
-    const auto [bin, x] = scattered<T, Index>::term(got);
+  INGOT_FN term_of<u64> term(const fetched& got) const {
+    const auto [bin, x] = values.term(got.whole);
     if (bin < 0) return {-1, 0};
+    const i64 place = bin * digits_in<T> + got.digit;
     const u32 peak = bin_peaks[bin];
     if (peak == not_finite_peak) {
       // The two halves count what rules out -infinity, and what rules out +infinity.
-      return {bin, u64{!(x < infinity<T>())} | u64{!(x > -infinity<T>())} << 32};
+      return {place, u64{!(x < infinity<T>())} | u64{!(x > -infinity<T>())} << 32};
     }
-    const f64 fixed = scaled(x, scale_for(peak, bits));
+    const f64 fixed = scaled<T>(x, scale_for(peak, bits));
     const i64 high = nearest_integer(fixed);
-    return {bin,
-            static_cast<u64>(low ? nearest_integer(scaled(fixed - static_cast<f64>(high), bits)) : high)};
+    const i64 low = nearest_integer((fixed - static_cast<f64>(high)) * power_of_two(bits));
+    return {place, static_cast<u64>(got.digit == 0 ? high : low)};
   }
 };
 
@@ -75,23 +91,20 @@ struct settle_bins {
   static constexpr const char* source = "algorithm/kernel/fixed_point.hpp";
 
   const u32* bin_peaks;
-  const i64* high;
-  /// Null if there is only one pass of digits.
-  const i64* low;
+  const u64* sums;
   T* totals;
   int bits;
 
   INGOT_FN void operator()(i64 i) const {
     const u32 peak = bin_peaks[i];
-    if (peak == 0) return;
-    f64 sum = 0;
-    if (peak == not_finite_peak) {
-      sum =
-          (static_cast<u32>(high[i]) != 0 ? infinity<f64>() : 0) - (high[i] >> 32 != 0 ? infinity<f64>() : 0);
-    } else {
-      const f64 rest = low != nullptr ? scaled(static_cast<f64>(low[i]), -bits) : 0;
-      sum = scaled(static_cast<f64>(high[i]) + rest, -scale_for(peak, bits));
-    }
+    const auto high = static_cast<i64>(sums[i * digits_in<T>]);
+    auto sum = static_cast<f64>(high);
+    if constexpr (digits_in<T> == 2)
+      sum += static_cast<f64>(static_cast<i64>(sums[2 * i + 1])) * power_of_two(-bits);
+    // An empty bin adds -0, which changes nothing. A branch here could not be predicted.
+    sum = bit_cast<f64>(bit_cast<u64>(scaled<T>(sum, -scale_for(peak, bits))) | u64{peak == 0} << 63);
+    if (peak == not_finite_peak)
+      sum = (static_cast<u32>(high) != 0 ? infinity<f64>() : 0) - (high >> 32 != 0 ? infinity<f64>() : 0);
     totals[i] = static_cast<T>(totals[i] + sum);
   }
 };

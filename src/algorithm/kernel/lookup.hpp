@@ -2,7 +2,7 @@
 
 #include "algorithm/kernel/integers.hpp"
 #include "algorithm/kernel/memory.hpp"
-#include "parallel/kernel/atomic.hpp"
+#include "parallel/kernel/loops_in_turn.hpp"
 
 // Gathers and scatters. Each is over places (outer, entry, inner), where an index array maps `entry` to a
 // position along the middle axis of another array.
@@ -99,12 +99,11 @@ template <class Index>
 struct find_outside {
   static constexpr const char* source = "algorithm/kernel/lookup.hpp";
 
-  const Index* indices;
-  i64 length;
-  i32* failed;
+  lookup<Index> map;
+  bool flat;
 
-  INGOT_FN void operator()(i64 i) const {
-    if (indices[i] < -length || indices[i] >= length) raise_flag(failed);
+  INGOT_FN bool operator()(i64 i) const {
+    return map.resolve(map.index_at(flat ? site{0, i, 0} : map.template locate<false>(i))) < 0;
   }
 };
 
@@ -147,7 +146,7 @@ struct scatter {
   }
 };
 
-/// Marks each named position, and gives an entry to those that need one.
+/// Marks each named position, and gives an entry to those that need one. True if the index is out of range.
 template <class Index>
 struct open_claims {
   static constexpr const char* source = "algorithm/kernel/lookup.hpp";
@@ -155,16 +154,17 @@ struct open_claims {
   lookup<Index> map;
   winner_table<Index> winners;
 
-  INGOT_FN void operator()(i64 i) const {
+  INGOT_FN bool operator()(i64 i) const {
     const site where = map.template locate<false>(i);
     const site target{where.outer, map.resolve(map.index_at(where)), where.inner};
-    if (target.entry < 0) return;
+    if (target.entry < 0) return true;
     if (winners.marks != nullptr) {
       const u32 named = winners.named_bit(target);
-      if ((atomic_or(winners.mark_word(target), named) & 3 * named) != named) return;
+      if ((atomic_or(winners.mark_word(target), named) & 3 * named) != named) return false;
       atomic_or(winners.mark_word(target), 2 * named);
     }
     *winners.entry(target) = 0;
+    return false;
   }
 };
 

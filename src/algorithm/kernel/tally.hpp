@@ -19,6 +19,44 @@ INGOT_FN void tally_atomic(T* bin, T amount) {
   }
 }
 
+/// Tallies one term, as a body of step::in_turn(). True if it has no bin.
+template <class Terms>
+struct tally_one {
+  static constexpr const char* source = "algorithm/kernel/tally.hpp";
+
+  Terms terms;
+  typename Terms::amount* bins;
+
+  INGOT_FN bool operator()(i64 i) const {
+    const auto [bin, amount] = terms.term(terms.fetch(i));
+    if (bin < 0) return true;
+#ifdef __CUDACC__
+    tally_atomic<Terms::rule>(bins + bin, amount);
+#else
+    tally_alone<Terms::rule>(bins[bin], amount);
+#endif
+    return false;
+  }
+};
+
+struct clear_bins {
+  static constexpr const char* source = "algorithm/kernel/tally.hpp";
+
+  u64* bins;
+
+  INGOT_FN void operator()(i64 i) const { bins[i] = 0; }
+};
+
+/// Has no effect, but is true for a term with no bin.
+template <class Terms>
+struct find_stray {
+  static constexpr const char* source = "algorithm/kernel/tally.hpp";
+
+  Terms terms;
+
+  INGOT_FN bool operator()(i64 i) const { return terms.term(terms.fetch(i)).bin < 0; }
+};
+
 /// The GPU's kernel. If Private, each block tallies in shared memory and adds that to the bins at its end.
 template <class Terms, bool Private>
 struct tally {

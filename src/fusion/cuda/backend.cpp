@@ -189,6 +189,11 @@ class cuda_fusion final : public fusion_backend {
     return cuda::compile(text_of(source), architecture);
   }
 
+  std::uint32_t* counter_of(queue& stream) override {
+    const current_gpu guard(stream.where);
+    return scratch_of(stream);
+  }
+
  private:
   static translation_unit text_of(const kernel_source& source) {
     return {fmt::format("{}\n{}\n", source.library, source.instance)};

@@ -14,6 +14,7 @@
 #include "linalg/factor/equilibrated_qr.hpp"
 #include "linalg/factor/guard.hpp"
 #include "linalg/status.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot::linalg {
 
@@ -32,7 +33,7 @@ constexpr double max_growth = 8;
 void factorization::factor_guarded(const array& a, bool overwrite, const elimination& method) {
   const bool may_wait = recorder::active() == nullptr;
   norm_ = method.one_norm(a);
-  if (a.size() == 0 || (may_wait && !any(is_extreme(norm_)).item<bool>())) {
+  if (a.size() == 0 || (may_wait && !holds_anywhere(is_extreme(norm_)))) {
     method.factor(a, overwrite);
   } else {
     scale_ = eval(per_matrix(taming_scale(norm_)));
@@ -49,7 +50,7 @@ void factorization::factor_guarded(const array& a, bool overwrite, const elimina
     doubts = doubts || any(lost_digits, {.axis = {-2, -1}});
   }
   doubts = eval(doubts && isfinite(norm_));
-  if (may_wait && !any(doubts).item<bool>()) return;
+  if (may_wait && !holds_anywhere(doubts)) return;
   if (!may_wait || overwrite) {
     codes_ = eval(where(doubts, static_cast<int>(inaccurate), codes_));
     return;

@@ -9,6 +9,7 @@
 #include "linalg/qr/blocks.hpp"
 #include "linalg/qr/factors.hpp"
 #include "linalg/status.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot {
 
@@ -34,7 +35,7 @@ bool has_full_rank(const array& r, double cutoff) {
   const array inverse = qr::identities(r, r.shape(-1), r.shape(-1));
   blas::trsm(1, scaled, inverse, {.triangle = triangle::upper});
   const auto norm = [&](const array& x) { return sqrt(sum(squared_modulus(x), {.axis = both})); };
-  return all(norm(scaled) * norm(inverse) * cutoff < 1).item<bool>();
+  return holds_everywhere(norm(scaled) * norm(inverse) * cutoff < 1);
 }
 
 /// The pseudo-inverse of a square matrix times b. The residuals are left empty.
@@ -81,7 +82,7 @@ scaled_factors factor_in_range(const array& a, bool may_wait) {
     // To look at the triangle spares ordinary matrices a pass.
     qr::factors tall = tall_factors(a, true);
     const array sizes = largest_entry(tall.r());
-    if (!any(is_extreme(sizes) || isnan(sizes)).item<bool>())
+    if (!holds_anywhere(is_extreme(sizes) || isnan(sizes)))
       return {a, ones({}, sizes.dtype(), a.device()), std::move(tall)};
   }
   const array scale = eval(per_matrix(taming_scale(largest_entry(a))));

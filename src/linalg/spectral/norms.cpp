@@ -18,6 +18,7 @@
 #include "linalg/spectral/methods.hpp"
 #include "linalg/spectral/prepare.hpp"
 #include "linalg/status.hpp"
+#include "parallel/failure_flag.hpp"
 
 namespace ingot::detail::dense {
 namespace {
@@ -89,7 +90,7 @@ measured condition(const array& a, const matrix_order& ord, bool may_wait) {
   array inverse = linalg::inv(scaled, {.status = &codes});
   // Growth may have spoilt the inverse, or made a pivot zero.
   const array failed = codes != 0;
-  if (may_wait && any(failed).item<bool>()) {
+  if (may_wait && holds_anywhere(failed)) {
     array guarded;
     const array redone =
         linalg::lu_factor(scaled).solve(eye(a.shape(-1), a.dtype(), a.device()), {.status = &guarded});

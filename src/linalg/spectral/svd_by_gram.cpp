@@ -12,6 +12,7 @@
 #include "linalg/spectral/methods.hpp"
 #include "linalg/spectral/prepare.hpp"
 #include "linalg/spectral/svd_by_eigh.hpp"
+#include "parallel/failure_flag.hpp"
 
 // With v the eigenvectors of a* a, and a v = u r, it holds to rounding that a = u r v*, whatever a's
 // condition. Forming a* a costs only this: row i of r is off the diagonal by epsilon s[0]^2 / s[i]. One step
@@ -146,7 +147,7 @@ singular_parts of_double_precision(std::string_view operation, const array& a, b
   const auto first = min(first_rough).item<std::int64_t>();
   if (first < n)
     redo_corners(operation, r, flatnonzero(first_rough < n), first, tolerances, round, parts, with_vectors);
-  if (any(parts.values(slice(), slice(1, none)) > parts.values(slice(), slice(-1))).item<bool>())
+  if (holds_anywhere(parts.values(slice(), slice(1, none)) > parts.values(slice(), slice(-1))))
     put_in_order(parts, with_vectors);
   return parts;
 }

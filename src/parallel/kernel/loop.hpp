@@ -20,4 +20,9 @@ struct loop {
 #endif
 };
 
+template <class Body>
+INGOT_FN loop<Body> loop_of(i64 count, const Body& body) {
+  return {body, count};
+}
+
 }  // namespace ingot::kernel

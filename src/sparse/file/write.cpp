@@ -10,6 +10,7 @@
 #include "ingot/reduction.hpp"
 #include "ingot/sparse/file.hpp"
 #include "ingot/views.hpp"
+#include "parallel/failure_flag.hpp"
 #include "parallel/threads.hpp"
 #include "sparse/csr.hpp"
 #include "sparse/file/header.hpp"
@@ -215,7 +216,7 @@ void write_entries(const std::string& path, const entry_list& entries, file_head
 void refuse_rounded_integers(const array& x) {
   if (x.dtype() != int64 && x.dtype() != uint64) return;
   const array rounded = x.astype(float64);
-  if (any(rounded.astype(x.dtype()) != x || rounded >= 0x1p63).item<bool>()) {
+  if (holds_anywhere(rounded.astype(x.dtype()) != x || rounded >= 0x1p63)) {
     fail<value_error>(operation, "the array holds an integer that float64 would round; save() it instead");
   }
 }
