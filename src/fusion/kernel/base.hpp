@@ -165,6 +165,16 @@ INGOT_FN f64 fma(f64 x, f64 y, f64 z) { return ::fma(x, y, z); }
 
 }  // namespace libm
 
+/// a b + c, rounded once where that costs no library call.
+template <class T>
+INGOT_FN T multiply_add(T a, T b, T c) {
+#if defined(__CUDACC__) || defined(FP_FAST_FMA)
+  return libm::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
 template <class T>
 INGOT_FN bool is_nan(T x) {
   return x != x;  // NOLINT(misc-redundant-expression)

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "fusion/kernel/bessel_fits.hpp"
 #include "fusion/kernel/real_ops.hpp"
 
 // Bessel functions of whole order. CUDA's own round the phase of a large argument, which costs up to half of
-// the digits, and its float64 ones lose three below 20, so the C library serves only at small arguments.
+// the digits, and the C library's do not vectorise.
 namespace ingot::kernel::bessel {
 
 /// Each order takes a step, so this bounds an element's time.
@@ -11,93 +12,99 @@ inline constexpr int highest_order = 10000;
 
 enum class kind : bool { j, y };
 
+inline constexpr int far_from = 5;
+
+/// Order 0 or 1, for x above 0 and up to far_from.
+template <kind Kind, int Order, class T>
+INGOT_FN T near(T x) {
+  const T t = multiply_add(x, x, T{-12 - 6 * Order});
+  // The fit is not exact at zero, where two terms of the series are.
+  const T series = (1 - x * x / (4 << Order)) / (1 << Order);
+  const T j = select(x < static_cast<T>(sizeof(T) == 4 ? 3e-2 : 2e-4), series, j_fit<Order>(t)) *
+              (Order == 0 ? 1 : x);
+  if constexpr (Kind == kind::j) return j;
+  constexpr auto two_over_pi = static_cast<T>(0.636619772367581343076);
+  const T rest = Order == 0 ? y_fit<0>(t) : multiply_add(x, y_fit<1>(t), -two_over_pi / x);
+  return multiply_add(two_over_pi * libm::log(x), j, rest);
+}
+
+/// What orders 0 and 1 share at a finite x from far_from up.
 template <class T>
-INGOT_FN bool is_far(T x) {
-  return (libm::fabs(x) >= (sizeof(T) == 4 ? 9 : 20)) & is_finite(x);
-}
+struct wave {
+  T envelope;
+  T inverse;
+  /// The phase x - pi/4 is never formed. These are its sine and cosine, times sqrt(2), from those of x.
+  T sine;
+  T cosine;
 
-/// The ratio of coefficient k of Hankel's expansion to the one before.
-template <int Order>
-INGOT_FN f64 hankel_ratio(int k) {
-  return (4 * Order - (2 * k - 1) * (2 * k - 1)) / (8.0 * k);
-}
-
-/// Order 0 or 1, where is_far(x), by Hankel's expansion.
-template <kind Kind, int Order, class T>
-INGOT_FN T far(T x) {
-  const T distance = Kind == kind::j ? libm::fabs(x) : x;
-  const T inverse = 1 / distance;
-  const T square = inverse * inverse;
-  T p = 1;
-  T q = 1;
-  INGOT_UNROLL
-  for (int k = sizeof(T) == 4 ? 12 : 24; k > 0; k -= 2) {
-    p = 1 - static_cast<T>(hankel_ratio<Order>(k - 1) * hankel_ratio<Order>(k)) * square * p;
-    q = 1 - static_cast<T>(hankel_ratio<Order>(k) * hankel_ratio<Order>(k + 1)) * square * q;
-  }
-  q *= static_cast<T>(hankel_ratio<Order>(1)) * inverse;
-  // The phase x - pi/4 - Order pi/2 is never formed: its sine and cosine come from those of x.
-  const T sum = libm::sin(distance) + libm::cos(distance);
-  const T difference = libm::sin(distance) - libm::cos(distance);
-  const T cosine = Order == 0 ? sum : difference;
-  const T sine = Order == 0 ? difference : -sum;
-  const T wave = Kind == kind::j ? p * cosine - q * sine : p * sine + q * cosine;
-  constexpr auto height = static_cast<T>(0.564189583547756286948);
-  return wave * (Order == 1 ? libm::copysign(height, x) : height) / libm::sqrt(distance);
-}
-
-/// Order 0 or 1 for x from 2 to 20, by Miller's recurrence downward and Neumann's series for Y.
-template <kind Kind, int Order>
-INGOT_FN f64 middle(f64 x) {
-  // 2 / x in two parts: rounded once for every step, it would shift the phase.
-  const f64 high = 2 / x;
-  const f64 low = libm::fma(-high, x, 2.0) / x;
-  f64 odd = 0;
-  f64 even = 1;
-  f64 evens = 0;
-  f64 series = 0;
-  INGOT_UNROLL
-  for (int k = 28; k > 0; --k) {
-    const f64 lower = libm::fma(libm::fma(2.0 * k, high, 2 * k * low), even, -odd);
-    evens += even;
-    series += (Order == 0 ? -2 * even : lower - odd) * ((k % 2 == 0 ? 1.0 : -1.0) / k);
-    odd = lower;
-    even = libm::fma(libm::fma(2.0 * k - 1, high, (2 * k - 1) * low), odd, -even);
-  }
-  const f64 j = Order == 0 ? even : odd;
-  const f64 total = even + 2 * evens;
-  if constexpr (Kind == kind::j) return j / total;
-  constexpr f64 euler_gamma = 0.577215664901532860607;
-  constexpr f64 two_over_pi = 0.636619772367581343076;
-  return two_over_pi * (libm::fma(libm::log(x / 2) + euler_gamma, j, series) - Order * even / x) / total;
-}
-
-// clang-format off
-INGOT_LIBM_1(j0) INGOT_LIBM_1(j1) INGOT_LIBM_1(y0) INGOT_LIBM_1(y1)
-
-template <kind Kind, int Order, class T>
-INGOT_LONG_FN T lowest(T x) {
-  // clang-format on
-  if (is_far(x)) return far<Kind, Order>(x);
+  static INGOT_FN wave at(T x) {
+    T envelope;
+    T sine;
+    T cosine;
 #ifdef __CUDACC__
-  if constexpr (same<T, f64>) {
-    const f64 distance = Kind == kind::j ? libm::fabs(x) : x;
-    if (distance >= 2 && is_finite(x)) return middle<Kind, Order>(distance) * (Order == 1 && x < 0 ? -1 : 1);
-  }
+    if constexpr (sizeof(T) == 4) {
+      envelope = ::rsqrtf(x);
+      ::sincosf(x, &sine, &cosine);
+    } else {
+      envelope = ::rsqrt(x);
+      ::sincos(x, &sine, &cosine);
+    }
+#else
+    envelope = 1 / libm::sqrt(x);
+    sine = libm::sin(x);
+    cosine = libm::cos(x);
 #endif
-  if constexpr (Kind == kind::j) {
-    return Order == 0 ? j0(x) : j1(x);
-  } else {
-    return x == 0 ? -infinity<T>() : (Order == 0 ? y0(x) : y1(x));
+    return {envelope, envelope * envelope, sine - cosine, sine + cosine};
   }
+
+  template <kind Kind, int Order>
+  INGOT_FN T value() const {
+    const T u = multiply_add(inverse, inverse, static_cast<T>(-0.02));
+    const T p = p_fit<Order>(u);
+    const T q = q_fit<Order>(u) * inverse;
+    // Each of a higher order and the second kind turns the phase back by a quarter.
+    constexpr int turns = Order + (Kind == kind::y ? 1 : 0);
+    const T sum = turns == 1 ? multiply_add(p, sine, q * cosine) : multiply_add(p, cosine, -q * sine);
+    return (turns == 2 ? -sum : sum) * envelope;
+  }
+};
+
+/// Order 0 or 1 of x, given that of |x|, which is read only if x is finite and not zero.
+template <kind Kind, int Order, class T>
+INGOT_FN T on_whole_line(T x, T of_size) {
+  const T value = select(libm::fabs(x) == infinity<T>(), T{0}, of_size);
+  if constexpr (Kind == kind::j) return Order == 0 ? value : value * libm::copysign(T{1}, x);
+  return select(x > 0, value, select(x == 0, -infinity<T>(), not_a_number<T>()));
+}
+
+/// Order 0 or 1. A vector of arguments takes both ways, and one argument only its own.
+template <kind Kind, int Order, bool InVector = false, class T>
+INGOT_LONG_FN T lowest(T x) {
+  const T size = libm::fabs(x);
+  const bool is_near = size < far_from;
+  const T of_size =
+      InVector  ? select(is_near, near<Kind, Order>(size), wave<T>::at(size).template value<Kind, Order>())
+      : is_near ? near<Kind, Order>(size)
+                : wave<T>::at(size).template value<Kind, Order>();
+  return on_whole_line<Kind, Order>(x, of_size);
 }
 
 /// By recurrence upward, which is stable for Y, and for J as far as n = x.
 template <kind Kind>
 INGOT_FN f64 rising(int n, f64 x) {
-  f64 before = lowest<Kind, 0>(x);
+  f64 before = 0;
+  f64 value = 0;
+  if (x < far_from) {
+    before = near<Kind, 0>(x);
+    value = near<Kind, 1>(x);
+  } else {
+    const auto far = wave<f64>::at(x);
+    before = far.value<Kind, 0>();
+    value = far.value<Kind, 1>();
+  }
+  before = on_whole_line<Kind, 0>(x, before);
   if (n == 0) return before;
-  f64 value = lowest<Kind, 1>(x);
+  value = on_whole_line<Kind, 1>(x, value);
   for (int k = 1; k < n && is_finite(value); ++k) {
     const f64 next = libm::fma(2 * k / x, value, -before);
     before = value;

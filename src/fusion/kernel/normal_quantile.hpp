@@ -32,13 +32,7 @@ INGOT_FN T quantile_polynomial(int part, T x, bool central, bool far) {
   };
   T sum = coefficient(0);
   INGOT_UNROLL
-  for (int i = 1; i < 8; ++i) {
-#ifdef FP_FAST_FMA
-    sum = libm::fma(sum, x, coefficient(i));
-#else
-    sum = sum * x + coefficient(i);
-#endif
-  }
+  for (int i = 1; i < 8; ++i) sum = multiply_add(sum, x, coefficient(i));
   return sum;
 }
 

@@ -24,9 +24,13 @@ INGOT_FN f64 scaled_bessel_i0(f64 x) {
   const bool is_small = x < 25;
   f64 sum = 1;
   f64 term = 1;
-  for (int k = 1; term > sum * 1e-17; ++k) {
-    term *= is_small ? x * x / (4.0 * k * k) : (2.0 * k - 1) * (2.0 * k - 1) / (8 * k * x);
+  const f64 variable = is_small ? x * x : 1 / x;
+  // Unrolled, the divisions are of constants. No x needs more terms.
+  INGOT_UNROLL
+  for (int k = 1; k < 48; ++k) {
+    term *= variable * (is_small ? 0.25 / (k * k) : (2.0 * k - 1) * (2.0 * k - 1) / (8 * k));
     sum += term;
+    if (term <= sum * 1e-17) break;
   }
   constexpr f64 inverse_root_two_pi = 0.39894228040143267794;
   return is_small ? sum * libm::exp(-x) : sum / libm::sqrt(x) * inverse_root_two_pi;

@@ -112,11 +112,6 @@ INGOT_FN float normal_power(float base, float exponent) {
 }
 #endif
 
-template <kernel::bessel::kind Kind, int Order, class T>
-INGOT_FN T far_bessel(T x) {
-  return only_if(kernel::bessel::is_far(x), kernel::bessel::far<Kind, Order>(x));
-}
-
 #define INGOT_SHORTCUT(name, condition, ...)                                                      \
   template <>                                                                                     \
   struct shortcut<opcode::name> {                                                                 \
@@ -133,10 +128,10 @@ INGOT_SHORTCUT(pow, (kernel::same<T, float>), normal_power(a, b))
 #endif
 INGOT_SHORTCUT(lgamma, kernel::is_float<T>, log_gamma(a))
 INGOT_SHORTCUT(gamma, kernel::is_float<T>, gamma_function(a))
-INGOT_SHORTCUT(j0, kernel::is_float<T>, far_bessel<kernel::bessel::kind::j, 0>(a))
-INGOT_SHORTCUT(j1, kernel::is_float<T>, far_bessel<kernel::bessel::kind::j, 1>(a))
-INGOT_SHORTCUT(y0, kernel::is_float<T>, far_bessel<kernel::bessel::kind::y, 0>(a))
-INGOT_SHORTCUT(y1, kernel::is_float<T>, far_bessel<kernel::bessel::kind::y, 1>(a))
+INGOT_SHORTCUT(j0, kernel::is_float<T>, kernel::bessel::lowest<kernel::bessel::kind::j, 0, true>(a))
+INGOT_SHORTCUT(j1, kernel::is_float<T>, kernel::bessel::lowest<kernel::bessel::kind::j, 1, true>(a))
+INGOT_SHORTCUT(y0, kernel::is_float<T>, kernel::bessel::lowest<kernel::bessel::kind::y, 0, true>(a))
+INGOT_SHORTCUT(y1, kernel::is_float<T>, kernel::bessel::lowest<kernel::bessel::kind::y, 1, true>(a))
 
 /// A group that tries the shortcut on every element, and takes Lane::value for those that it leaves.
 template <opcode Op, class Lane, class T>
