@@ -89,7 +89,9 @@ def measure(rows: list[Row], build: Path, software: dict[str, dict[str, str]]) -
             if process.contender != "Ingot" and figures["about"].about:
                 software[process.contender] = figures["about"].about
             spent = time.monotonic() - start
-            print(f"{process.contender} on the {process.device}: {len(cases)} in {spent:.1f} s", file=sys.stderr)
+            print(
+                f"{process.contender} on the {process.device}: {len(cases)} in {spent:.1f} s", file=sys.stderr
+            )
             yield
 
 

@@ -3,7 +3,9 @@
 namespace bench::sweep {
 namespace {
 
-ig::sparse::krylov_options tolerance() { return {.rtol = 1e-5}; }
+namespace dist = ig::distributed;
+
+dist::grid twice() { return dist::grid({ig::default_device(), ig::default_device()}); }
 
 // clang-format off
 const calls products{
@@ -15,7 +17,8 @@ const calls products{
   INTO(blas::trmv, x[0], x[1]), INTO(blas::trsv, x[0], x[1]), INTO(blas::gemm, 1, x[0], x[1], 0, x[2]),
   INTO(blas::symm, 1, x[0], x[1], 0, x[2]), INTO(blas::syrk, 1, x[0], 0, x[1]),
   INTO(blas::syr2k, 1, x[0], x[1], 0, x[2]), INTO(blas::trmm, 1, x[0], x[1]), INTO(blas::trsm, 1, x[0], x[1]),
-  INTO(blas::geam, 1, x[0], 2, x[1], x[2]),
+  INTO(blas::geam, 1, x[0], 2, x[1], x[2]), INTO(blas::swap, x[0], x[1]), INTO(blas::rot, x[0], x[1], 0.6, 0.8),
+  PART(planar_matmul, real, {x[0], x[1]}, {x[0], x[1]}),
 };
 
 const calls solvers{
@@ -32,17 +35,11 @@ const calls solvers{
   PART(linalg::eigh, eigenvalues, x[0]), PART(linalg::eig, eigenvalues, x[0]),
 };
 
-const calls sparse_matrices{
-  CALL(sparse::from_triplets, {x[0].size(), x[0].size()}, x[0], x[1], x[2]), UNARY(sparse::from_dense),
-  UNARY(sparse::diags), CALL(sparse::identity, x[0].size(), type), CALL(sparse::diagonal, sparse),
-  CALL(sparse::tril, sparse), CALL(sparse::triu, sparse), CALL(sparse::row_sums, sparse),
-  CALL(sparse::column_sums, sparse), CALL(sparse::norm, sparse), CALL(sparse::max_norm, sparse),
-  CALL(sparse::scale, sparse, {.rows = x[0]}), CALL(sparse::permute, sparse, {.rows = x[0]}),
-  NAMED("sparse::matrix (sum)", sparse + sparse), NAMED("matmul (sparse by dense)", ig::matmul(sparse, x[0])),
-  NAMED("matmul (sparse by columns)", ig::matmul(sparse, x[0])),
-  NAMED("matmul (sparse by sparse)", ig::matmul(sparse, sparse)),
-  PART(sparse::cg, x, sparse, x[0], tolerance()), PART(sparse::minres, x, sparse, x[0], tolerance()),
-  PART(sparse::bicgstab, x, sparse, x[0], tolerance()), PART(sparse::gmres, x, sparse, x[0], tolerance()),
+const calls on_grids{
+  NAMED("distributed::gather (of scatter)", dist::gather(dist::scatter(x[0], twice()))),
+  NAMED("distributed::copy", dist::gather(dist::copy(dist::scatter(x[0], twice()), {.block = 48}))),
+  NAMED("distributed::zeros", dist::gather(dist::zeros(x[0].shape(), type, twice()))),
+  NAMED("distributed::from_function", dist::gather(dist::from_function(x[0].shape(), type, twice(), std::plus()))),
 };
 // clang-format on
 

@@ -5,14 +5,23 @@ from typing import Any
 from bench.sweep.entry import Entry, alike, entry
 
 
-def krylov(name: str) -> Entry:
-    """Each has a relative tolerance of 1e-5 by default."""
-    return entry(
-        f"sparse::{name}",
-        "sparse unknowns",
-        lambda p, a, b: getattr(p.sp.sparse.linalg, name)(a, b),
-        None,
-    )
+def swapped(p: Any, v: Any, w: Any) -> None:
+    kept = p.copy(v)
+    v[...] = w
+    w[...] = kept
+
+
+def rotated(_: Any, v: Any, w: Any) -> None:
+    v[...], w[...] = 0.6 * v + 0.8 * w, 0.6 * w - 0.8 * v
+
+
+def planar(_: Any, a: Any, b: Any) -> Any:
+    return a @ a - b @ b, a @ b + b @ a
+
+
+def sums_of_indices(p: Any, x: Any) -> Any:
+    rows, columns = (p.xp.arange(length, **p.like(x)) for length in x.shape)
+    return p.copy((columns[:, None] + rows).T)
 
 
 def tridiagonal(p: Any, beside: Any, diagonal: Any) -> Any:
@@ -73,6 +82,9 @@ PRODUCTS = [
     entry("blas::trmm", "lower b!", lambda _, a, b: a @ b),
     entry("blas::trsm", "lower b!", lower_solve, torch_lower_solve),
     entry("blas::geam", "x y y!", lambda _, x, y, __: x + 2 * y, lambda _, x, y, __: x.add(y, alpha=2)),
+    entry("blas::swap", "v! w!", swapped),
+    entry("blas::rot", "v! w!", rotated),
+    entry("planar_matmul", "a b", planar),
 ]
 
 SOLVERS = [
@@ -121,30 +133,12 @@ SOLVERS = [
     entry("linalg::lstsq", "tall tall_side", lambda p, a, b: p.xp.linalg.lstsq(a, b, rcond=None)),
 ]
 
-SPARSE = [
-    entry(
-        "sparse::from_triplets",
-        "anywhere reordering unknowns",
-        lambda p, i, j, v: p.sp.sparse.coo_matrix((v, (i, j)), shape=(len(v), len(v))).tocsr(),
-        lambda p, i, j, v: p.xp.sparse_coo_tensor(p.xp.stack([i, j]), v, (len(v), len(v))).to_sparse_csr(),
-    ),
-    entry("sparse::from_dense", "thinned", "sp.sparse.csr_matrix", lambda _, x: x.to_sparse_csr()),
-    entry("sparse::diags", "unknowns", lambda p, v: p.sp.sparse.diags(v, format="csr"), None),
-    entry("sparse::identity", "unknowns", lambda p, v: p.sp.sparse.identity(len(v), v.dtype, "csr"), None),
-    entry("sparse::diagonal", "sparse", lambda _, a: a.diagonal(), None),
-    entry("sparse::tril", "sparse", lambda p, a: p.sp.sparse.tril(a, format="csr"), None),
-    entry("sparse::triu", "sparse", lambda p, a: p.sp.sparse.triu(a, format="csr"), None),
-    entry("sparse::row_sums", "sparse", lambda p, a: p.xp.asarray(a.sum(1)).ravel(), None),
-    entry("sparse::column_sums", "sparse", lambda p, a: p.xp.asarray(a.sum(0)).ravel(), None),
-    entry("sparse::norm", "sparse", "sp.sparse.linalg.norm", lambda _, a: a.values().norm()),
-    entry("sparse::max_norm", "sparse", lambda _, a: abs(a.data).max(), lambda _, a: a.values().abs().max()),
-    entry("sparse::scale", "sparse unknowns", lambda p, a, v: p.sp.sparse.diags(v, format="csr") @ a, None),
-    entry("sparse::permute", "sparse reordering", lambda _, a, order: a[order], None),
-    entry("sparse::matrix (sum)", "sparse", lambda _, a: a + a),
-    entry("matmul (sparse by dense)", "sparse unknowns", lambda _, a, v: a @ v),
-    entry("matmul (sparse by columns)", "sparse sides", lambda _, a, b: a @ b),
-    entry("matmul (sparse by sparse)", "sparse", lambda _, a: a @ a),
-    *map(krylov, ("cg", "minres", "bicgstab", "gmres")),
+#: The peers have no grids, so they make as many copies, into and out of the engines' column-major order.
+ON_GRIDS = [
+    entry("distributed::gather (of scatter)", "x", lambda p, x: p.copy(p.copy(x.T).T)),
+    entry("distributed::copy", "x", lambda p, x: p.copy(p.copy(p.copy(x.T)).T)),
+    entry("distributed::zeros", "x", lambda p, x: p.copy(p.xp.zeros(x.T.shape, **p.like(x)).T)),
+    entry("distributed::from_function", "x", sums_of_indices),
 ]
 
-ENTRIES = PRODUCTS + SOLVERS + SPARSE
+ENTRIES = PRODUCTS + SOLVERS + ON_GRIDS

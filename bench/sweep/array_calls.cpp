@@ -42,6 +42,8 @@ const calls math{
   UNARY(trunc), UNARY(rint), CALL(round, x[0], 2), UNARY(modf), UNARY(frexp), UNARY(signbit), UNARY(isnan),
   UNARY(isinf), UNARY(isfinite), UNARY(sigmoid), UNARY(relu), CALL(where, x[0], x[1], x[2]),
   CALL(clip, x[0], 0.25, 0.75), CALL(fma, x[0], x[1], x[2]), CALL(jn, 3, x[0]), CALL(yn, 3, x[0]),
+  UNARY(binarize), BINARY(ieee_remainder), BINARY(remquo), UNARY(logb), UNARY(proj), UNARY(round_away),
+  UNARY(relu_derivative), UNARY(sigmoid_derivative), UNARY(tanh_derivative),
   NAMED("allclose", ig::asarray(ig::allclose(x[0], x[1]), ig::boolean, ig::cpu)),
 };
 
@@ -61,13 +63,15 @@ const calls algorithms{
   INTO(scatter_add_along_axis, x[2], x[0], x[1], {.axis = 1}), PART(reduce_by_key, values, x[0], x[1]),
   PART(sort_by_key, values, x[0], x[1]), PART(top_k, values, x[0], 10),
   PART(stable_partition, values, x[0], x[1]), CALL(count, x[0], 3), BINARY(searchsorted), BINARY(merge),
+  CALL(find, x[0], x[0](-1)), CALL(find_if, x[0], x[0] > 0.9),
 };
 
 const calls draws{
   DRAW(uniform, x[0].shape(), type), DRAW(normal, x[0].shape(), type),
   DRAW(lognormal, 0, 1, x[0].shape(), type), DRAW(exponential, 1, x[0].shape(), type),
   DRAW(integers, 0, 1000, x[0].shape()), DRAW(bernoulli, x[0]), DRAW(poisson, x[0]), DRAW(permutation, x[0]),
-  DRAW(choice, x[0], x[0].shape()),
+  DRAW(choice, x[0], x[0].shape()), DRAW(bits, x[0].shape()),
+  NAMED("random::sobol::normal", ig::random::sobol(16, {.offset = 1}).normal(x[0].size(), type)),
 };
 // clang-format on
 

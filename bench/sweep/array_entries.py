@@ -102,6 +102,17 @@ MATH = [
     entry("relu", "signed", lambda p, x: p.xp.maximum(x, 0), "xp.relu"),
     entry("clip", "x", lambda _, x: x.clip(0.25, 0.75)),
     entry("fma", "x y signed", lambda _, a, b, c: a * b + c, lambda p, a, b, c: p.xp.addcmul(c, a, b)),
+    entry("binarize", "signed", lambda _, x: (x > 0).astype(x.dtype), lambda _, x: (x > 0).to(x.dtype)),
+    entry(
+        "relu_derivative", "signed", lambda _, x: (x > 0).astype(x.dtype), lambda _, x: (x > 0).to(x.dtype)
+    ),
+    entry("sigmoid_derivative", "signed", lambda p, x: (s := p.sp.special.expit(x)) * (1 - s)),
+    entry("tanh_derivative", "signed", lambda p, x: 1 - p.xp.tanh(x) ** 2),
+    entry("ieee_remainder", "x y", lambda _, x, y: x - y * (x / y).round()),
+    entry("remquo", "x y", lambda _, x, y: (x - y * (times := (x / y).round()), times % 8)),
+    entry("logb", "x", lambda p, x: p.xp.frexp(x)[1] - 1),
+    entry("proj", "z", lambda p, z: p.xp.where(p.xp.isinf(z), p.xp.inf, z)),
+    entry("round_away", "signed", lambda p, x: p.xp.copysign(p.xp.floor(abs(x) + 0.5), x)),
     entry("jn", "above_one", lambda p, x: p.sp.special.jn(3, x)),
     entry("yn", "above_one", lambda p, x: p.sp.special.yn(3, x)),
 ]
@@ -179,6 +190,8 @@ ALGORITHMS = [
     entry("sort_by_key", "distinct keys", lambda _, keys, v: (v[order := keys.argsort()], keys[order])),
     entry("top_k", "x", largest_ten, lambda _, x: x.topk(10)),
     entry("stable_partition", "v flags", lambda p, v, flags: p.xp.concatenate([v[flags], v[~flags]])),
+    entry("find", "distinct", lambda _, v: (v == v[-1]).argmax(), lambda _, v: (v == v[-1]).byte().argmax()),
+    entry("find_if", "sorted", lambda _, v: (v > 0.9).argmax(), lambda _, v: (v > 0.9).byte().argmax()),
     entry("count", "few", lambda p, x: p.xp.count_nonzero(x == 3)),
     entry("merge", "sorted sorted", lambda p, *parts: p.xp.sort(p.xp.concatenate(parts))),
 ]
@@ -206,6 +219,12 @@ DRAWS = [
             lambda p, x: p.rng.integers(0, 1000, x.shape),
             lambda p, x: p.xp.randint(1000, x.shape, device=x.device),
         ),
+        (
+            "bits",
+            "x",
+            lambda p, x: p.rng.integers(0, 1 << 32, x.shape, p.xp.uint32),
+            lambda p, x: x.new_empty(x.shape, dtype=p.xp.int32).random_(),
+        ),
         ("bernoulli", "x", lambda p, x: p.rng.random(x.shape, x.dtype) < x, "xp.bernoulli"),
         ("poisson", "above_one", "rng.poisson", "xp.poisson"),
         (
@@ -223,4 +242,11 @@ DRAWS = [
     )
 ]
 
-ENTRIES = MAKING + MATH + ALGORITHMS + DRAWS
+SOBOL = entry(
+    "random::sobol::normal",
+    "unknowns",
+    lambda p, v: p.sp.special.ndtri(p.sp.stats.qmc.Sobol(16, scramble=False).fast_forward(1).random(len(v))),
+    None,
+)
+
+ENTRIES = MAKING + MATH + ALGORITHMS + DRAWS + [SOBOL]

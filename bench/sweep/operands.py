@@ -89,6 +89,7 @@ def make(name: str, device: str, size: str, seed: int, scale: int = 1) -> Any:
         "shuffle": lambda: rng.permutation(count),
         "taps": lambda: signed(int(rng.integers(20, 40))),
         "window": lambda: uniform(64),
+        "frames": lambda: signed(count // 32, 33) + 1j * signed(count // 32, 33),
         "patch": lambda: signed(5, 5),
         "pair": lambda: signed(2, 2),
         "a": lambda: signed(n, n),

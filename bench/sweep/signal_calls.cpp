@@ -15,6 +15,7 @@ const calls transforms{
   CALL(signal::hamming, x[0].size(), {.dtype = type}), CALL(signal::blackman, x[0].size(), {.dtype = type}),
   CALL(signal::kaiser, x[0].size(), 8, {.dtype = type}),
   CALL(signal::stft, x[0], x[1], {.hop = 16, .center = false}),
+  CALL(signal::istft, x[0], x[1], {.hop = 16, .center = false}),
 };
 
 const calls layers{

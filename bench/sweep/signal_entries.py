@@ -68,6 +68,14 @@ TRANSFORMS = [
         short_transforms,
         lambda _, v, taper: v.stft(len(taper), 16, window=taper, center=False, return_complex=True).T,
     ),
+    entry(
+        "signal::istft",
+        "frames window",
+        lambda p, z, taper: p.sp.signal.istft(
+            z.T / taper.sum(), window=taper, nperseg=64, noverlap=48, boundary=False
+        )[1],
+        lambda _, z, taper: z.T.istft(len(taper), 16, window=taper, center=False),
+    ),
 ]
 
 LAYERS = [
