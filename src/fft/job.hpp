@@ -59,10 +59,6 @@ struct line_job {
   dtype output_type() const { return gives_reals(what) ? precision() : complex_type(precision()); }
 };
 
-inline array part_along(const array& x, int axis, const slice& kept) {
-  return moveaxis(moveaxis(x, axis, 0)(kept), 0, axis);
-}
-
 void run(const line_job& work);
 /// The same, but it returns the scale, unapplied, where that would take a pass of its own; otherwise 1.
 double run_unscaled(const line_job& work);

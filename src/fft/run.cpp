@@ -7,6 +7,7 @@
 #include "fft/lengths.hpp"
 #include "ingot/eval.hpp"
 #include "ingot/views.hpp"
+#include "manipulation/parts.hpp"
 
 // The choice of method. It depends on shapes and strides alone, so that results repeat.
 namespace ingot::detail::fourier {
@@ -57,7 +58,7 @@ void run_in_pieces(const line_job& work, std::int64_t count, std::int64_t lines)
   in_turns(divide_up(*longest, step), [&](std::int64_t turn) {
     const auto cut = [&](array& x, int own_axes) {
       const int axis = x.ndim() - own_axes - from_end;
-      if (axis >= 0 && x.shape(axis) > 1) x = part_along(x, axis, slice(turn * step, (turn + 1) * step));
+      if (axis >= 0 && x.shape(axis) > 1) x = along(x, axis, slice(turn * step, (turn + 1) * step));
     };
     line_job piece = work;
     cut(piece.in.values, 1);

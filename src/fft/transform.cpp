@@ -17,6 +17,7 @@
 #include "ingot/math.hpp"
 #include "ingot/reduction.hpp"
 #include "ingot/views.hpp"
+#include "manipulation/parts.hpp"
 
 namespace ingot::detail::fourier {
 namespace {
@@ -140,7 +141,7 @@ void add_extras(line_job& work, const line_extras& extras) {
 /// Without the values that the passes would ignore.
 array cropped(array x, const std::vector<pass>& passes) {
   for (const pass& each : passes) {
-    if (x.shape(each.axis) > each.inputs()) x = part_along(x, each.axis, slice(each.inputs()));
+    if (x.shape(each.axis) > each.inputs()) x = along(x, each.axis, slice(each.inputs()));
   }
   return x;
 }
@@ -166,15 +167,15 @@ double run_passes(const std::vector<pass>& passes, array x, const array& result,
 }
 
 /// to = finish(from), with each of these axes read at minus its index, modulo its length.
-void assign_mirrored(array to, const array& from, std::span<const pass> along, const auto& finish) {
-  if (along.empty()) {
+void assign_mirrored(array to, const array& from, std::span<const pass> passes, const auto& finish) {
+  if (passes.empty()) {
     to.assign(finish(from));
     return;
   }
-  const int axis = along[0].axis;
-  assign_mirrored(part_along(to, axis, slice(1)), part_along(from, axis, slice(1)), along.subspan(1), finish);
-  assign_mirrored(part_along(to, axis, slice(1, none)), part_along(from, axis, slice(none, 0, -1)),
-                  along.subspan(1), finish);
+  const int axis = passes[0].axis;
+  assign_mirrored(along(to, axis, slice(1)), along(from, axis, slice(1)), passes.subspan(1), finish);
+  assign_mirrored(along(to, axis, slice(1, none)), along(from, axis, slice(none, 0, -1)), passes.subspan(1),
+                  finish);
 }
 
 /// Filling in the other half must cost less than the half saves, and each axis doubles its launches.
@@ -198,10 +199,10 @@ void transform_by_half(std::vector<pass> passes, const array& x, const array& re
     return finished(conjugate ? make_complex(real(bins), 0 - imag(bins)) : bins, scale, false);
   };
   fuse([&] {
-    part_along(result, axis, slice(kept)).assign(finish(half, inverse));
-    assign_mirrored(part_along(result, axis, slice(kept, none)),
-                    part_along(half, axis, slice(passes[0].length - kept, 0, -1)),
-                    std::span(passes).subspan(1), [&](const array& bins) { return finish(bins, !inverse); });
+    along(result, axis, slice(kept)).assign(finish(half, inverse));
+    assign_mirrored(along(result, axis, slice(kept, none)),
+                    along(half, axis, slice(passes[0].length - kept, 0, -1)), std::span(passes).subspan(1),
+                    [&](const array& bins) { return finish(bins, !inverse); });
   });
 }
 

@@ -9,6 +9,7 @@ namespace {
 constexpr std::int64_t crossed_side = 32;
 
 constexpr std::int64_t nearby_cache_bytes = 2 << 20;
+constexpr std::int64_t last_cache_bytes = 32 << 20;
 
 /// Returns whether an input runs along the rows.
 bool choose_axes(job& work) {
@@ -55,10 +56,14 @@ tiling::tiling(job& work) : work_(work) {
     const std::int64_t least_rows = crossed ? crossed_side : depth;
     shape_.columns = std::min(columns, whole_groups(tile_capacity / std::min(rows, least_rows)));
     shape_.rows = std::min(rows, whole_groups(tile_capacity / shape_.columns));
-    const traffic bytes = traffic_of(work);
-    // A short program over whole rows has too little work between requests to hide them.
-    const bool plain_stream = !work.reduction && !crossed && work.program.size() < 3 * work.accessors.size();
-    prefetch_ = bytes.bytes_read + bytes.bytes_written > nearby_cache_bytes && !plain_stream;
+    const traffic moved = traffic_of(work);
+    const std::int64_t bytes = moved.bytes_read + moved.bytes_written;
+    // A short program over whole rows has too little work between requests to hide them. A reduction has
+    // enough only beside the delay of main memory.
+    const bool plain_stream =
+        !crossed && work.program.size() < 3 * work.accessors.size() &&
+        (!work.reduction || (work.is_reduced(column_axis()) && bytes <= last_cache_bytes));
+    prefetch_ = bytes > nearby_cache_bytes && !plain_stream;
   }
   for (int axis = 0; axis < work.rank(); ++axis) {
     steps_[axis] = work.lengths[axis] == span(axis) ? 1 : divide_up(work.lengths[axis], span(axis));
