@@ -85,13 +85,7 @@ void rank_grid::check_size(const storage& whole, std::int64_t height, std::int64
                      "a rank's share of {} is past ScaLAPACK's 2^31 - 1 values; use more ranks", shape);
 }
 
-operand rank_grid::bind(std::string_view operation, const region& x, bool writes) const {
-  operand bound{};
-  together(operation, {}, [&] { bound = bind_here(x, writes); });
-  return bound;
-}
-
-operand rank_grid::bind_here(const region& x, bool writes) const {
+operand rank_grid::operand_of(const region& x, bool writes) const {
   const storage& whole = x.whole;
   const auto narrow = [](std::int64_t value) { return static_cast<int>(value); };
   return {address_of(whole.parts[0], writes),
@@ -103,8 +97,7 @@ operand rank_grid::bind_here(const region& x, bool writes) const {
 
 void rank_grid::copy(std::string_view operation, const region& to, const region& from) const {
   if (to.rows == 0 || to.columns == 0) return;
-  const operand target = bind(operation, to, true);
-  const operand source = bind(operation, from, false);
+  const auto [target, source] = bind(operation, to, from);
   const std::int64_t width = panel_width(to) * columns;
   for (std::int64_t first = 0; first < to.columns; first += width)
     move(to.whole.type, columns_of(to, first, width), shifted(target, 0, first), shifted(source, 0, first));
@@ -145,7 +138,7 @@ void rank_grid::scatter(const storage& to, const array& from, std::optional<int>
       }
     });
   }
-  const operand target = bind("scatter", to, true);
+  const operand target = bind("scatter", to)[0];
   for_each_panel(
       "scatter", to, *root, false, [&](const region& part, const array& panel, const operand& source) {
         together("scatter", {}, [&] {
@@ -159,7 +152,8 @@ void rank_grid::scatter(const storage& to, const array& from, std::optional<int>
 }
 
 void rank_grid::gather(const array& to, const region& from, std::optional<int> root) const {
-  const operand source = bind("gather", from, false);
+  operand source{};
+  together("gather", {}, [&] { source = operand_of(from, false); });
   for_each_panel("gather", from, root.value_or(0), !root,
                  [&](const region& part, const array& panel, const operand& target) {
                    const std::int64_t first = part.first_column - from.first_column;

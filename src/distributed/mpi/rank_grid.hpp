@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "distributed/engine.hpp"
 #include "distributed/mpi/communicator.hpp"
 #include "ingot/mpi.hpp"
@@ -48,10 +50,16 @@ class rank_grid final : public engine {
   void invert(std::string_view operation, const storage& factor) const override;
   array eigh(std::string_view operation, storage& a, bool wants_vectors) const override;
 
-  /// Settles the pending work on a matrix, which may fail, and so is collective.
-  operand bind(std::string_view operation, const region& x, bool writes) const;
-  /// The same for one rank, inside together(), so that several take one step.
-  operand bind_here(const region& x, bool writes) const;
+  /// Settles the pending work on a matrix, which may fail, so it belongs inside together().
+  operand operand_of(const region& x, bool writes) const;
+  /// Does that in one collective step for a matrix to write, and then for those to read.
+  template <class... Read>
+  std::array<operand, 1 + sizeof...(Read)> bind(std::string_view operation, const region& written,
+                                                const Read&... read) const {
+    std::array<operand, 1 + sizeof...(Read)> bound{};
+    together(operation, {}, [&] { bound = {operand_of(written, true), operand_of(read, false)...}; });
+    return bound;
+  }
 
   communicator world;
 

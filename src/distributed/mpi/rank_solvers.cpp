@@ -47,7 +47,7 @@ class rank_factors final : public factors {
     operand m{};
     grid.together(operation, {}, [&] {
       pivots_.resize(is_lu ? a.parts[0].shape(0) + a.rows.block : 0);
-      m = grid.bind_here(a, true);
+      m = grid.operand_of(a, true);
     });
     int info = 0;
     if (is_lu) {
@@ -66,8 +66,8 @@ class rank_factors final : public factors {
     operand m{};
     operand all{};
     grid_.together(operation, {}, [&] {
-      m = grid_.bind_here(packed, false);
-      all = grid_.bind_here(b, true);
+      m = grid_.operand_of(packed, false);
+      all = grid_.operand_of(b, true);
     });
     const char* const letter = how == transposition::none ? "N" : how == transposition::plain ? "T" : "C";
     for_pieces(b.columns.length, [&](int first, int sides) {
@@ -138,23 +138,20 @@ dims eigh_workspace(const storage& a, bool wants_vectors) {
 void rank_grid::adjoint(const storage& to, const storage& from) const {
   using namespace scalapack;
   const int n = order_of(to);
-  const operand c = bind("inverse", to, true);
-  const operand a = bind("inverse", from, false);
+  const auto [c, a] = bind("inverse", to, from);
   for_type(to.type, pstran_, pdtran_, pctranc_, pztranc_)(&n, &n, constant(to.type, true), INGOT_OPERAND(a),
                                                           constant(to.type, false), INGOT_OPERAND(c));
 }
 
 void rank_grid::multiply(const storage& c, const region& a, const region& b) const {
   const fair_threads threads(world);
-  const operand product = bind("matmul", c, true);
-  const operand left = bind("matmul", a, false);
-  const operand right = bind("matmul", b, false);
+  const auto bound = bind("matmul", c, a, b);
   for_pieces(a.rows, [&](int row, int m) {
     for_pieces(b.columns, [&](int column, int n) {
       for_pieces(a.columns, [&](int term, int k) {
-        const operand x = shifted(left, row, term);
-        const operand y = shifted(right, term, column);
-        const operand z = shifted(product, row, column);
+        const operand x = shifted(bound[1], row, term);
+        const operand y = shifted(bound[2], term, column);
+        const operand z = shifted(bound[0], row, column);
         INGOT_SCALAPACK(c.type, gemm)
         ("N", "N", &m, &n, &k, constant(c.type, true), INGOT_OPERAND(x), INGOT_OPERAND(y),
          constant(c.type, term > 0), INGOT_OPERAND(z));
@@ -175,7 +172,7 @@ std::shared_ptr<factors> rank_grid::cholesky(std::string_view operation, const s
 void rank_grid::invert(std::string_view operation, const storage& factor) const {
   const fair_threads threads(world);
   const int n = order_of(factor);
-  const operand m = bind(operation, factor, true);
+  const operand m = bind(operation, factor)[0];
   int info = 0;
   INGOT_SCALAPACK(factor.type, potri)("L", &n, INGOT_OPERAND(m), &info, 1);
   agreed(operation, *this, info);
@@ -188,6 +185,8 @@ array rank_grid::eigh(std::string_view operation, storage& a, bool wants_vectors
   storage vectors = a;
   std::vector<array> memory;
   workspace work{};
+  operand m{};
+  operand z{};
   together(operation, {}, [&] {
     const dims sizes = eigh_workspace(a, wants_vectors);
     if (std::ranges::max(sizes) > INT32_MAX)
@@ -200,9 +199,9 @@ array rank_grid::eigh(std::string_view operation, storage& a, bool wants_vectors
     }
     values = empty({n}, real_type(a.type), cpu);
     if (wants_vectors) vectors = allocate(a.grid, n, n, {a.rows.block, a.columns.block}, a.type);
+    m = operand_of(a, true);
+    z = operand_of(vectors, true);
   });
-  const operand m = bind(operation, a, true);
-  const operand z = bind(operation, vectors, true);
   if (agreed(operation, *this, run_eigh(a.type, wants_vectors, n, m, host_bytes(values), z, work)) > 0)
     fail<convergence_error>(operation, "the iteration did not converge");
   // A matrix of one block leaves them on the first rank alone.
