@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bench.sweep.entry import Entry, alike, entry
+from bench.sweep.entry import alike, entry
 
 
 def swapped(p: Any, v: Any, w: Any) -> None:

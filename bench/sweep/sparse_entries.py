@@ -7,7 +7,7 @@ from bench.sweep.entry import Entry, entry
 
 
 def krylov(name: str, nearest: str = "") -> Entry:
-    """Each has a relative tolerance of 1e-5 by default. `nearest` stands in for a method that the peers lack."""
+    """Each has a relative tolerance of 1e-5 by default. `nearest` stands in if the peers lack it."""
     return entry(
         f"sparse::{name}",
         "sparse unknowns",
