@@ -299,17 +299,23 @@ TEST_P(SparseSingular, LeastSquaresOfAnyShapeAndRank) {
 }
 
 TEST_P(SparseSingular, LeastSquaresErrorsFollowTheConditionAndNotItsSquare) {
-  const array left = ig::linalg::qr(normals({30, 8}, ig::float64, 1)).q;
-  const array right = ig::linalg::qr(normals({8, 8}, ig::float64, 2)).q;
-  for (const double condition : {1e3, 1e5, 5e5, 1e7, 1e10}) {
-    const array dense = ig::matmul(left * ig::pow(condition, ig::arange(8) / -7.0), right);
-    const array x = normals({8}, ig::float64);
-    EXPECT_LT(distance(sparse::solve(sparse::from_dense(dense), ig::matmul(dense, x)).x, x),
-              1e-15 * condition);
-    const array least = ig::matmul(left, x);
-    EXPECT_LT(
-        distance(sparse::solve(sparse::from_dense(ig::transpose(dense)), ig::matmul(least, dense)).x, least),
-        1e-15 * condition);
+  for (const ig::dtype type : {ig::float64, ig::complex128}) {
+    const array left = ig::linalg::qr(normals({30, 8}, type, 1)).q;
+    const array right = ig::linalg::qr(normals({8, 8}, type, 2)).q;
+    for (const double condition : {1e2, 7e2, 1e3, 2e4, 6e4, 1e5, 5e5, 1e7, 1e8, 1e10}) {
+      SCOPED_TRACE(testing::Message() << type << " of condition " << condition);
+      const array dense = ig::matmul(left * ig::pow(condition, ig::arange(8) / -7.0), right);
+      const array x = normals({8}, type);
+      const auto [found, report] = sparse::solve(sparse::from_dense(dense), ig::matmul(dense, x));
+      EXPECT_LT(distance(found, x), 1e-15 * condition);
+      if (condition <= 2e4 || condition >= 5e5) {
+        EXPECT_EQ(report.library, condition <= 2e4 ? "CHOLMOD" : "SPQR");
+      }
+      const array least = ig::conj(ig::matmul(left, x));
+      EXPECT_LT(distance(sparse::solve(sparse::from_dense(ig::transpose(dense)), ig::matmul(least, dense)).x,
+                         least),
+                1e-15 * condition);
+    }
   }
 }
 

@@ -73,6 +73,9 @@ TEST_P(RankSparse, BothMethodsReachTheTrueResidual) {
     const dist::krylov_report again = method(a, b(a.own_rows()), {.x0 = found.x}, {}).report;
     EXPECT_EQ(again.iterations, 0);
     EXPECT_EQ(again.setup_seconds, found.report.setup_seconds);
+    ig::sparse::krylov_options guessed_on_one;
+    if (a.own_rows().start == 0) guessed_on_one.x0 = found.x;
+    EXPECT_LE(residual_of(whole, a, method(a, b(a.own_rows()), guessed_on_one, {}).x, b), 1e-8);
     EXPECT_LT(method(a, b(a.own_rows()), {.rtol = 0, .atol = 1}, {}).report.iterations,
               found.report.iterations);
     EXPECT_GT(method(a, b(a.own_rows()), {}, {.aggressive_levels = 2}).report.iterations,

@@ -47,13 +47,7 @@ class cholmod_cholesky final : public factoriser {
 
   array solve(const array& b) override {
     const array wide = widened(b);
-    cholmod_dense sides{};
-    sides.nrow = sides.d = b.shape(1);
-    sides.ncol = b.shape(0);
-    sides.nzmax = b.size();
-    sides.x = as_input<void>(wide);
-    sides.xtype = factor_->xtype;
-    sides.dtype = CHOLMOD_DOUBLE;
+    cholmod_dense sides = dense_view(as_input<void>(wide), b.shape(1), b.shape(0), factor_->xtype);
     const array x = empty_like(wide);
     const library_call call("cholmod_solve", solve_flops(entries_, b), wanted_);
     cholmod_l_solve2(CHOLMOD_A, factor_, &sides, nullptr, &solution_, nullptr, &first_space_, &second_space_,

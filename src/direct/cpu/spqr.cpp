@@ -4,7 +4,8 @@
 #include <numeric>
 #include <random>
 
-#include "direct/cpu/householder_qr.hpp"
+#include "direct/cpu/normal_cholesky.hpp"
+#include "direct/cpu/seminormal.hpp"
 #include "ingot/creation.hpp"
 #include "ingot/math.hpp"
 
@@ -55,13 +56,14 @@ class spqr_pseudoinverse final : public factoriser {
     if (wanted.keep_order) given_ = suite_order(order);
   }
 
-  const char* library() const override { return "SPQR"; }
+  const char* library() const override { return normal_ ? normal_->name : "SPQR"; }
 
   factor_facts factor(const array& values) override {
     left_null_.clear();
     right_null_.clear();
     second_.reset();
     first_.reset();
+    normal_.reset();
     tall_ = tall_matrix(values);
     // Columns of one size, so that none counts as zero merely for its units.
     norms_.assign(tall_->ncol, 0);
@@ -71,10 +73,14 @@ class spqr_pseudoinverse final : public factoriser {
       norm = norm > 0 ? std::ldexp(1, std::ilogb(norm)) : 1;
       for_column<T>(*tall_, j, [&](suite_index, T& value) { value /= norm; });
     }
+    // A square matrix is here because it is singular, more often than not.
+    const bool is_square = places_.rows == places_.cols;
+    if (!is_square && factor_normal_equations()) {
+      return {.entries = normal_->entries(), .rank = std::ssize(norms_), .type = double_type(wanted_.type)};
+    }
     // SPQR counts its work only as it does it, so this is a guess at whether threads pay.
     const library_call call("spqr", std::pow(static_cast<double>(values.size()), 1.8), wanted_);
-    // A square matrix is here because it is singular, more often than not.
-    if (places_.rows == places_.cols || !factor_without_q()) factor_completely();
+    if (is_square || !factor_without_q()) factor_completely();
     return {.entries = first_->entries() + (second_ ? second_->entries() : 0),
             .rank = rank(),
             .type = double_type(wanted_.type)};
@@ -86,7 +92,7 @@ class spqr_pseudoinverse final : public factoriser {
     const auto* from = elements_of<T>(wide);
     auto* to = writable<T>(x);
     report_call("spqr_solve");
-    for (std::int64_t side = 0; side < b.shape(0) && first_->rank() > 0; ++side) {
+    for (std::int64_t side = 0; side < b.shape(0) && (normal_ || first_->rank() > 0); ++side) {
       const vector given(from + side * places_.rows, from + (side + 1) * places_.rows);
       std::ranges::copy(is_wide_ ? apply_adjoint(given) : apply(given), to + side * places_.cols);
     }
@@ -114,6 +120,33 @@ class spqr_pseudoinverse final : public factoriser {
   void factor_first(bool keep_q) {
     first_.emplace(*tall_, wanted_.keep_order ? SPQR_ORDERING_FIXED : SPQR_ORDERING_DEFAULT, cutoff(), keep_q,
                    context_);
+  }
+
+  /// Each pass of the seminormal equations then shrinks the error by the squared condition times epsilon.
+  /// Returns whether three bring it down to QR's.
+  bool factor_normal_equations() {
+    if (normal_.emplace(*tall_, wanted_).succeeded()) {
+      const vector nearly_null = normalised(normal_->solve_normal(random_direction()));
+      const double squared_condition = length_of(normal_->solve_normal(nearly_null)) * squared_norm_bound();
+      passes_ = squared_condition < 1e6 ? 2 : 3;
+      if (squared_condition < 1e10) return true;
+    }
+    normal_.reset();
+    return false;
+  }
+
+  /// The greatest row sum of |m|^H |m|.
+  double squared_norm_bound() const {
+    std::vector<double> row_sums(tall_->nrow);
+    for (std::size_t j = 0; j < tall_->ncol; ++j)
+      for_column<T>(*tall_, j, [&](suite_index i, T value) { row_sums[i] += std::abs(value); });
+    double greatest = 0;
+    for (std::size_t j = 0; j < tall_->ncol; ++j) {
+      double sum = 0;
+      for_column<T>(*tall_, j, [&](suite_index i, T value) { sum += std::abs(value) * row_sums[i]; });
+      greatest = std::max(greatest, sum);
+    }
+    return greatest;
   }
 
   /// q takes several times r's memory. The corrected seminormal equations need none, and are as accurate up
@@ -193,8 +226,9 @@ class spqr_pseudoinverse final : public factoriser {
   }
 
   vector apply(const vector& b) const {
-    const vector y = tall_ ? over_norms(seminormal_least_squares(*tall_, *first_, b))
-                           : first_->times_p(solve_r(first_->times_q_adjoint(b)));
+    const vector y = normal_ ? over_norms(seminormal_least_squares(*tall_, *normal_, passes_, b))
+                     : tall_ ? over_norms(seminormal_least_squares(*tall_, *first_, 2, b))
+                             : first_->times_p(solve_r(first_->times_q_adjoint(b)));
     vector x(y.size());
     for (std::size_t j = 0; j < y.size(); ++j) x[given_[j]] = y[j];
     return x;
@@ -203,7 +237,8 @@ class spqr_pseudoinverse final : public factoriser {
   vector apply_adjoint(const vector& b) const {
     vector y(b.size());
     for (std::size_t j = 0; j < y.size(); ++j) y[j] = b[given_[j]];
-    if (tall_) return seminormal_least_norm(*tall_, *first_, over_norms(y));
+    if (normal_) return seminormal_least_norm(*tall_, *normal_, passes_, over_norms(y));
+    if (tall_) return seminormal_least_norm(*tall_, *first_, 2, over_norms(y));
     return first_->times_q(solve_r_adjoint(first_->times_p_adjoint(y)));
   }
 
@@ -215,6 +250,9 @@ class spqr_pseudoinverse final : public factoriser {
   /// What each column was divided by, and the result, which is kept only if q is not.
   std::vector<double> norms_;
   owned_sparse tall_;
+  std::optional<normal_cholesky<T>> normal_;
+  int passes_ = 0;
+  /// Only where that would not do.
   std::optional<householder_qr<T>> first_;
   std::optional<householder_qr<T>> second_;
   /// Orthonormal singular vectors of the first r whose singular values count as zero.

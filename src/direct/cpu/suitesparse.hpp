@@ -60,6 +60,18 @@ class without_openmp {
   int levels_before_;
 };
 
+/// Consecutive columns in double precision.
+inline cholmod_dense dense_view(void* values, std::int64_t rows, std::int64_t columns, int xtype) {
+  cholmod_dense view{};
+  view.nrow = view.d = rows;
+  view.ncol = columns;
+  view.nzmax = rows * columns;
+  view.x = values;
+  view.xtype = xtype;
+  view.dtype = CHOLMOD_DOUBLE;
+  return view;
+}
+
 /// x in double precision, stored.
 array widened(const array& x);
 

@@ -47,6 +47,21 @@ HYPRE_ParVector object_of(HYPRE_IJVector vector) {
   return static_cast<HYPRE_ParVector>(object);
 }
 
+struct cycling {
+  HYPRE_Solver levels;
+  double tolerance;
+};
+
+/// hypre's CG preconditions each residual before it tests it, which would waste a cycle on the last.
+HYPRE_Int cycle_unless_converged(HYPRE_Solver context, HYPRE_ParCSRMatrix a, HYPRE_ParVector residual,
+                                 HYPRE_ParVector change) {
+  const auto& [levels, tolerance] = *reinterpret_cast<const cycling*>(context);
+  double square = 0;
+  HYPRE_ParVectorInnerProd(residual, residual, &square);
+  return square < tolerance * tolerance ? HYPRE_ParVectorCopy(residual, change)
+                                        : HYPRE_BoomerAMGSolve(levels, a, residual, change);
+}
+
 /// The hierarchy is set up beforehand, and kept.
 HYPRE_Int keep_levels(HYPRE_Solver /*levels*/, HYPRE_ParCSRMatrix /*a*/, HYPRE_ParVector /*b*/,
                       HYPRE_ParVector /*x*/) {
@@ -205,8 +220,10 @@ int sparse_rows::iterate(const krylov_settings& settings, const array& b, const 
   (cg ? HYPRE_ParCSRPCGSetTol : HYPRE_ParCSRGMRESSetTol)(solver, 0);
   (cg ? HYPRE_ParCSRPCGSetAbsoluteTol : HYPRE_ParCSRGMRESSetAbsoluteTol)(solver, settings.tolerance);
   (cg ? HYPRE_ParCSRPCGSetMaxIter : HYPRE_ParCSRGMRESSetMaxIter)(solver, settings.most_iterations);
-  (cg ? HYPRE_ParCSRPCGSetPrecond : HYPRE_ParCSRGMRESSetPrecond)(solver, HYPRE_BoomerAMGSolve, keep_levels,
-                                                                 levels_);
+  cycling cycles{levels_, settings.tolerance};
+  cg ? HYPRE_ParCSRPCGSetPrecond(solver, cycle_unless_converged, keep_levels,
+                                 reinterpret_cast<HYPRE_Solver>(&cycles))
+     : HYPRE_ParCSRGMRESSetPrecond(solver, HYPRE_BoomerAMGSolve, keep_levels, levels_);
   cg ? HYPRE_ParCSRPCGSetTwoNorm(solver, 1) : HYPRE_ParCSRGMRESSetKDim(solver, settings.restart);
   (cg ? HYPRE_ParCSRPCGSetup : HYPRE_ParCSRGMRESSetup)(solver, a_, side.handle, solution.handle);
   (cg ? HYPRE_ParCSRPCGSolve : HYPRE_ParCSRGMRESSolve)(solver, a_, side.handle, solution.handle);

@@ -48,15 +48,15 @@ class corrector {
       : operation_(operation), a_(a), options_(options), type_(type) {}
 
   /// Improves x, and leaves the best that it found.
-  sparse::krylov_outcome solve(const array& b, array& x) const {
+  sparse::krylov_outcome solve(const array& b, array& x, bool has_guess) const {
     sparse::krylov_outcome outcome;
     const double size = norm(b);
     if (size == 0) locally([&] { x = eval(zeros_like(b)); });
     const double goal =
         std::max(options_.rtol.value_or(type_ == float32 ? 1e-4 : 1e-8) * size, options_.atol);
     const int most = options_.max_iterations.value_or(1000);
-    array left = residual(b, x);
-    outcome.history = {outcome.residual = norm(left)};
+    array left = has_guess ? residual(b, x) : b;
+    outcome.history = {outcome.residual = has_guess ? norm(left) : size};
     if (!std::isfinite(outcome.residual)) fail<value_error>(operation_, "b or x0 holds an infinity or a NaN");
     while (outcome.residual > goal && outcome.reason == stop_reason::converged) {
       if (outcome.iterations >= most) {
@@ -65,7 +65,7 @@ class corrector {
       }
       array change;
       locally([&] {
-        left /= outcome.residual;
+        left = eval(left / outcome.residual);
         change = eval(zeros_like(left));
       });
       const int restart = operation_ == "cg" ? 0 : options_.restart.value_or(30);
@@ -122,7 +122,7 @@ krylov_solution solve(std::string_view operation, sparse_rows& a, const array& b
   std::int64_t sides = 0;
   dtype type = float64;
   array x;
-  a.world().together(operation, {}, [&] {
+  const bool any_has_guess = a.world().any_together(operation, {}, [&] {
     check_options(operation, options, levels);
     a.check_vector(operation, "b", b.ndim() == 2 ? empty({b.shape(0)}, b.dtype(), cpu) : b);
     if (options.x0 && (options.x0->shape() != b.shape() || is_complex(options.x0->dtype())))
@@ -131,6 +131,7 @@ krylov_solution solve(std::string_view operation, sparse_rows& a, const array& b
     sides = b.ndim() == 2 ? b.shape(1) : 1;
     type = type_of(a, b);
     x = empty(b.shape(), type, b.device());
+    return options.x0.has_value();
   });
   a.world().together(
       operation,
@@ -152,7 +153,7 @@ krylov_solution solve(std::string_view operation, sparse_rows& a, const array& b
       side = a.at_home(column_of(b, k));
       guess = options.x0 ? a.at_home(column_of(*options.x0, k).astype(type)) : eval(zeros_like(side));
     });
-    report.columns.push_back(each.solve(side, guess));
+    report.columns.push_back(each.solve(side, guess, any_has_guess));
     each.locally([&] { column_of(x, k).assign(stored_as(guess, type, b.device())); });
   }
 

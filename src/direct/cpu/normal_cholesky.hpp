@@ -1,0 +1,56 @@
+#pragma once
+
+#include "direct/cpu/householder_qr.hpp"
+
+namespace ingot::detail::direct {
+
+/// The r of a tall matrix's QR, found as the Cholesky factor of m^H m. That is several times as quick, but
+/// squares the condition.
+template <class T>
+class normal_cholesky {
+ public:
+  normal_cholesky(cholmod_sparse& m, const request& wanted) : wanted_(wanted) {
+    context_.nmethods = 1;
+    context_.method[0].ordering = wanted.keep_order ? CHOLMOD_NATURAL : CHOLMOD_COLAMD;
+    context_.final_ll = 1;
+    context_.quick_return_if_not_posdef = 1;
+    const owned_sparse adjoint(cholmod_l_transpose(&m, 2, &context_), {&context_});
+    context_.check(name);
+    factor_.reset(cholmod_l_analyze(adjoint.get(), &context_));
+    context_.check(name);
+    entries_ = static_cast<std::int64_t>(context_.lnz);
+    const library_call call("cholmod_factorize", context_.fl, wanted_);
+    const without_openmp alone;
+    cholmod_l_factorize(adjoint.get(), factor_.get(), &context_);
+    context_.check(name);
+  }
+
+  static constexpr const char* name = "CHOLMOD";
+
+  bool succeeded() const { return factor_->minor == factor_->n; }
+  std::int64_t entries() const { return entries_; }
+
+  /// The x of m^H m x = b.
+  std::vector<T> solve_normal(std::vector<T> b) const {
+    cholmod_dense side = dense_view(b.data(), std::ssize(b), 1, factor_->xtype);
+    const library_call call("cholmod_solve", 0, wanted_);
+    cholmod_dense* x = cholmod_l_solve(CHOLMOD_A, factor_.get(), &side, &context_);
+    context_.check(name);
+    std::copy_n(static_cast<const T*>(x->x), b.size(), b.begin());
+    cholmod_l_free_dense(&x, &context_);
+    return b;
+  }
+
+ private:
+  struct release {
+    suite_context* context;
+    void operator()(cholmod_factor* held) const { cholmod_l_free_factor(&held, context); }
+  };
+
+  request wanted_;
+  mutable suite_context context_;
+  std::unique_ptr<cholmod_factor, release> factor_{nullptr, {&context_}};
+  std::int64_t entries_ = 0;
+};
+
+}  // namespace ingot::detail::direct
