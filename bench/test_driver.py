@@ -58,6 +58,15 @@ class Verdicts(unittest.TestCase):
         absent = row_of("F2", {}, gpu=None)
         self.assertEqual((absent.processes(), absent.best_peer(), absent.verdict()), ([], None, "no GPU"))
 
+    def test_the_median_round_stands_unless_one_failed(self) -> None:
+        row = row_of("D.ranks.cg", {"direct calls": 2})
+        for seconds in (9, 1, 2):
+            row.record("Ingot on ranks", Figure(seconds))
+        self.assertEqual((row.ratio(), row.verdict()), (1, "met"))
+        row.record("Ingot on ranks", Figure(error="wrong"))
+        row.record("Ingot on ranks", Figure(1))
+        self.assertEqual(row.verdict(), "failed")
+
     def test_other_work_does_not_score(self) -> None:
         row = row_of("F5", {})
         row.record("Ingot", Figure(2.0, "float32()"))

@@ -45,7 +45,7 @@ def on_ranks(name: str, problem: str, ranks: int) -> Target:
         subject="Ingot on ranks",
         threads=ranks,
         problem=f"spread.{problem}" if is_sparse else f"spread.ranks.{problem}",
-        rounds=5,
+        rounds=3,
     )
 
 
