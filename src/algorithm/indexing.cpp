@@ -73,7 +73,9 @@ void index_plan::write(operand values, write_rule rule, bool deterministic) cons
   const array given = values_for(operation, indexed, shape, std::move(values));
   const std::int64_t count = checked_size(operation, shape, indexed.dtype());
   const bool raises = mode == index_mode::raise;
-  const bool is_short = count > 0 && short_write::suits(indexed, count);
+  // A narrow type is added to in a copy, which is written back whatever the check finds.
+  const bool is_widened = rule == write_rule::add && itemsize(indexed.dtype()) < 4;
+  const bool is_short = count > 0 && !is_widened && short_write::suits(indexed, count);
   if (raises && !is_short) check_range(operation, indices, lines[1]);
   if (count == 0) return;
   const array safe_indices = apart_from(indexed, indices);

@@ -156,9 +156,10 @@ std::optional<scaling> equilibrate(const csr& a, bool force) {
 }
 
 array scattered_values(std::int64_t count, device where) {
-  // The fraction of k^2 over the golden ratio, which wraps round evenly and has no period.
-  const array steps = arange(1, count + 1, 1, uint64, where);
-  return (steps * steps * std::uint64_t{0x9E3779B97F4A7C15}).astype(int64) * 0x1p-63;
+  array bits = arange(1, count + 1, 1, uint64, where);
+  // Products alone would leave linear relations among the values.
+  for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 29)) * std::uint64_t{0x9E3779B97F4A7C15};
+  return bits.astype(int64) * 0x1p-63;
 }
 
 double residual::worst(double side_errors::*which) const {

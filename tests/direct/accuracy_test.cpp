@@ -319,6 +319,46 @@ TEST_P(SparseSingular, LeastSquaresErrorsFollowTheConditionAndNotItsSquare) {
   }
 }
 
+/// 1 on the diagonal and -2 above it, over a row of zeros. No pivot shows its condition of 2^order.
+sparse::matrix doubling_chain(std::int64_t order) {
+  return sparse::from_dense(ig::pad(ig::eye(order) - 2 * ig::eye(order, order, 1), {{0, 1}, {0, 0}}));
+}
+
+TEST_P(SparseSingular, ADependenceThatNoPivotShowsIsFound) {
+  for (const std::int64_t order : {55, 64, 70, 100, 400, 520}) {
+    for (const sparse::matrix& a : {doubling_chain(order), sparse::transpose(doubling_chain(order))}) {
+      const array b = ig::matmul(a, normals({a.cols()}, ig::float64));
+      EXPECT_LT(distance(sparse::solve(a, b).x, ig::linalg::lstsq(sparse::to_dense(a), b).solution), 1e-11)
+          << a.shape();
+    }
+  }
+  EXPECT_FAILS(singular, "rank", sparse::solve(doubling_chain(1200), ig::ones({1201})));
+}
+
+TEST_P(SparseSingular, ADenseRowWithASlackUnknownFillsNothing) {
+  constexpr std::int64_t count = 3000;
+  const array measured = 1 + ig::arange(2 * (count - 1)) % (count - 1);
+  const array rows = ig::concat({ig::zeros({count}, ig::int64), 1 + ig::arange(measured.size())});
+  const auto a = sparse::from_triplets({measured.size() + 1, count}, rows,
+                                       ig::concat({ig::arange(count), measured}), ig::ones(rows.shape()));
+  const auto [x, report] = sparse::solve(a, ig::matmul(a, ig::ones({count})));
+  EXPECT_LT(distance(x, ig::ones({count})), 1e-12);
+  EXPECT_LT(report.factor_entries, 10 * count);
+}
+
+TEST_P(SparseSingular, AnInconsistentBlockIsFoundWhereverItLies) {
+  const array block =
+      ig::reshape(ig::asarray({1., 1., 0., 0., 0., 0., 1., 1., 1., 0., 1., 0., 0., 1., 0., 1.}), {4, 4});
+  for (const array& places :
+       {ig::asarray({1, 8, 5, 6}), ig::asarray({0, 11, 7, 8}), ig::asarray({1, 8, 5, 7})}) {
+    const array dense = ig::eval(ig::eye(20));
+    dense(ig::expand_dims(places, 1), places) = block;
+    const array b = ig::eval(ig::full({20}, 1e18));
+    b(places) = ig::asarray({1.0, 0.0, 0.0, 0.0});
+    EXPECT_THROW(sparse::solve(sparse::from_dense(dense), b), ig::singular_error);
+  }
+}
+
 TEST_P(SparseSingular, ASmallColumnStillCounts) {
   const auto a = small_matrix(2, {1, 1e-20, 1, 2e-20, 1, 3e-20});
   EXPECT_TRUE(holds(sparse::solve(a, ig::asarray({2.0, 3.0, 4.0})).x, {1, 1e20}, {.epsilons = 32}));

@@ -101,11 +101,11 @@ struct settle_bins {
     auto sum = static_cast<f64>(high);
     if constexpr (digits_in<T> == 2)
       sum += static_cast<f64>(static_cast<i64>(sums[2 * i + 1])) * power_of_two(-bits);
-    // An empty bin adds -0, which changes nothing. A branch here could not be predicted.
-    sum = bit_cast<f64>(bit_cast<u64>(scaled<T>(sum, -scale_for(peak, bits))) | u64{peak == 0} << 63);
+    sum = scaled<T>(sum, -scale_for(peak, bits));
     if (peak == not_finite_peak)
       sum = (static_cast<u32>(high) != 0 ? infinity<f64>() : 0) - (high >> 32 != 0 ? infinity<f64>() : 0);
-    totals[i] = static_cast<T>(totals[i] + sum);
+    // A branch here could not be predicted.
+    totals[i] = select(peak == 0, totals[i], static_cast<T>(totals[i] + sum));
   }
 };
 

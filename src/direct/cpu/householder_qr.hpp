@@ -5,11 +5,9 @@
 #include <utility>
 
 #include "direct/cpu/suitesparse.hpp"
+#include "direct/cpu/vectors.hpp"
 
 namespace ingot::detail::direct {
-
-inline double conjugate(double x) { return x; }
-inline std::complex<double> conjugate(std::complex<double> z) { return std::conj(z); }
 
 /// Calls visit(row, value) for each entry of a column, whose rows need not ascend.
 template <class T, class Visit>

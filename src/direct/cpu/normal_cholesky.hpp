@@ -4,6 +4,30 @@
 
 namespace ingot::detail::direct {
 
+/// The greatest row sum of |m|^H |m|.
+template <class T>
+double squared_norm_bound(const cholmod_sparse& m) {
+  std::vector<double> row_sums(m.nrow);
+  for (std::size_t j = 0; j < m.ncol; ++j)
+    for_column<T>(m, j, [&](suite_index i, T value) { row_sums[i] += std::abs(value); });
+  double greatest = 0;
+  for (std::size_t j = 0; j < m.ncol; ++j) {
+    double sum = 0;
+    for_column<T>(m, j, [&](suite_index i, T value) { sum += std::abs(value) * row_sums[i]; });
+    greatest = std::max(greatest, sum);
+  }
+  return greatest;
+}
+
+/// SPQR sets aside the row of a column with one entry, and that row may be one that would fill all of m^H m.
+inline bool has_singleton_column(const cholmod_sparse& m) {
+  const auto* offsets = static_cast<const suite_index*>(m.p);
+  for (std::size_t j = 0; j < m.ncol; ++j) {
+    if (offsets[j + 1] - offsets[j] < 2) return true;
+  }
+  return false;
+}
+
 /// The r of a tall matrix's QR, found as the Cholesky factor of m^H m. That is several times as quick, but
 /// squares the condition.
 template <class T>

@@ -12,36 +12,6 @@
 namespace ingot::detail::direct {
 namespace {
 
-template <class T>
-double length_of(const std::vector<T>& x) {
-  double largest = 0;
-  for (const T value : x) largest = std::max(largest, std::abs(value));
-  double sum = 0;
-  for (const T value : x) sum += std::norm(value / largest);
-  return largest == 0 ? 0 : largest * std::sqrt(sum);
-}
-
-template <class T>
-std::vector<T> normalised(std::vector<T> x) {
-  const double length = length_of(x);
-  for (T& value : x) value /= length;
-  return x;
-}
-
-/// x, less its parts along some orthonormal vectors.
-template <class T>
-std::vector<T> without(const std::vector<std::vector<T>>& basis, std::vector<T> x) {
-  // The second pass removes what rounding left of parts that were huge.
-  for (int pass = 0; pass < 2; ++pass) {
-    for (const std::vector<T>& direction : basis) {
-      T along{};
-      for (std::size_t i = 0; i < x.size(); ++i) along += conjugate(direction[i]) * x[i];
-      for (std::size_t i = 0; i < x.size(); ++i) x[i] -= along * direction[i];
-    }
-  }
-  return x;
-}
-
 /// The pseudoinverse, by a complete orthogonal decomposition of a or its adjoint, whichever is tall. If the
 /// first QR finds it short of rank, a second factors the adjoint of the first one's r.
 template <class T>
@@ -51,28 +21,17 @@ class spqr_pseudoinverse final : public factoriser {
 
   spqr_pseudoinverse(const csr& a, const request& wanted, const order_source& order)
       : wanted_(wanted), places_(*a.places), is_wide_(a.rows() < a.cols()) {
-    given_.resize(std::min(a.rows(), a.cols()));
-    std::iota(given_.begin(), given_.end(), 0);
-    if (wanted.keep_order) given_ = suite_order(order);
+    if (wanted.keep_order) chosen_order_ = suite_order(order);
   }
 
   const char* library() const override { return normal_ ? normal_->name : "SPQR"; }
 
   factor_facts factor(const array& values) override {
-    left_null_.clear();
-    right_null_.clear();
-    second_.reset();
-    first_.reset();
-    normal_.reset();
-    tall_ = tall_matrix(values);
-    // Columns of one size, so that none counts as zero merely for its units.
-    norms_.assign(tall_->ncol, 0);
-    for (std::size_t j = 0; j < tall_->ncol; ++j) {
-      double& norm = norms_[j];
-      for_column<T>(*tall_, j, [&](suite_index, T value) { norm = std::hypot(norm, std::abs(value)); });
-      norm = norm > 0 ? std::ldexp(1, std::ilogb(norm)) : 1;
-      for_column<T>(*tall_, j, [&](suite_index, T& value) { value /= norm; });
-    }
+    given_.resize(std::min(places_.rows, places_.cols));
+    std::iota(given_.begin(), given_.end(), 0);
+    keeps_order_ = wanted_.keep_order;
+    if (keeps_order_) given_ = chosen_order_;
+    start_afresh(values);
     // A square matrix is here because it is singular, more often than not.
     const bool is_square = places_.rows == places_.cols;
     if (!is_square && factor_normal_equations()) {
@@ -80,7 +39,13 @@ class spqr_pseudoinverse final : public factoriser {
     }
     // SPQR counts its work only as it does it, so this is a guess at whether threads pay.
     const library_call call("spqr", std::pow(static_cast<double>(values.size()), 1.8), wanted_);
-    if (is_square || !factor_without_q()) factor_completely();
+    if (is_square || !factor_without_q()) {
+      for (int moved = 0; factor_completely(); ++moved) {
+        if (moved == most_moved_columns) fail_to_find_rank();
+        move_last(hidden_column_.value());
+        start_afresh(values);
+      }
+    }
     return {.entries = first_->entries() + (second_ ? second_->entries() : 0),
             .rank = rank(),
             .type = double_type(wanted_.type)};
@@ -100,6 +65,43 @@ class spqr_pseudoinverse final : public factoriser {
   }
 
  private:
+  static constexpr int most_moved_columns = 32;
+
+  [[noreturn]] void fail_to_find_rank() const {
+    fail<singular_error>("qr",
+                         "the rank of the {} x {} matrix cannot be found: no single column shows that it is "
+                         "so nearly deficient",
+                         places_.rows, places_.cols);
+  }
+
+  void start_afresh(const array& values) {
+    left_null_.clear();
+    right_null_.clear();
+    second_.reset();
+    first_.reset();
+    normal_.reset();
+    hidden_column_.reset();
+    tall_ = tall_matrix(values);
+    // Columns of one size, so that none counts as zero merely for its units.
+    norms_.assign(tall_->ncol, 0);
+    for (std::size_t j = 0; j < tall_->ncol; ++j) {
+      double& norm = norms_[j];
+      for_column<T>(*tall_, j, [&](suite_index, T value) { norm = std::hypot(norm, std::abs(value)); });
+      norm = norm > 0 ? std::ldexp(1, std::ilogb(norm)) : 1;
+      for_column<T>(*tall_, j, [&](suite_index, T& value) { value /= norm; });
+    }
+  }
+
+  /// Keeps the first QR's order, but for this column of r. At the end, its pivot shows its dependence.
+  void move_last(std::size_t column) {
+    std::vector<suite_index> order(given_.size());
+    for (std::size_t j = 0; j < order.size(); ++j) order[j] = given_[first_->column_at(j)];
+    const auto moved = order.begin() + static_cast<std::ptrdiff_t>(column);
+    std::rotate(moved, moved + 1, order.end());
+    given_ = std::move(order);
+    keeps_order_ = true;
+  }
+
   owned_sparse own(cholmod_sparse* made) {
     owned_sparse held(made, {&context_});
     context_.check(library());
@@ -118,35 +120,23 @@ class spqr_pseudoinverse final : public factoriser {
   double cutoff() const { return rank_cutoff(places_.rows, places_.cols, wanted_.type); }
 
   void factor_first(bool keep_q) {
-    first_.emplace(*tall_, wanted_.keep_order ? SPQR_ORDERING_FIXED : SPQR_ORDERING_DEFAULT, cutoff(), keep_q,
+    first_.emplace(*tall_, keeps_order_ ? SPQR_ORDERING_FIXED : SPQR_ORDERING_DEFAULT, cutoff(), keep_q,
                    context_);
   }
 
   /// Each pass of the seminormal equations then shrinks the error by the squared condition times epsilon.
   /// Returns whether three bring it down to QR's.
   bool factor_normal_equations() {
+    if (has_singleton_column(*tall_)) return false;
     if (normal_.emplace(*tall_, wanted_).succeeded()) {
       const vector nearly_null = normalised(normal_->solve_normal(random_direction()));
-      const double squared_condition = length_of(normal_->solve_normal(nearly_null)) * squared_norm_bound();
+      const double squared_condition =
+          length_of(normal_->solve_normal(nearly_null)) * squared_norm_bound<T>(*tall_);
       passes_ = squared_condition < 1e6 ? 2 : 3;
       if (squared_condition < 1e10) return true;
     }
     normal_.reset();
     return false;
-  }
-
-  /// The greatest row sum of |m|^H |m|.
-  double squared_norm_bound() const {
-    std::vector<double> row_sums(tall_->nrow);
-    for (std::size_t j = 0; j < tall_->ncol; ++j)
-      for_column<T>(*tall_, j, [&](suite_index i, T value) { row_sums[i] += std::abs(value); });
-    double greatest = 0;
-    for (std::size_t j = 0; j < tall_->ncol; ++j) {
-      double sum = 0;
-      for_column<T>(*tall_, j, [&](suite_index i, T value) { sum += std::abs(value) * row_sums[i]; });
-      greatest = std::max(greatest, sum);
-    }
-    return greatest;
   }
 
   /// q takes several times r's memory. The corrected seminormal equations need none, and are as accurate up
@@ -159,7 +149,8 @@ class spqr_pseudoinverse final : public factoriser {
     return inverse < std::min(1e6, 1 / cutoff());
   }
 
-  void factor_completely() {
+  /// True if it must be done again, with hidden_column_ last.
+  bool factor_completely() {
     factor_first(true);
     tall_.reset();
     for (std::size_t j = 0; j < norms_.size(); ++j)
@@ -170,6 +161,7 @@ class spqr_pseudoinverse final : public factoriser {
     }
     while (rank() > 0 && deflate()) {
     }
+    return hidden_column_.has_value();
   }
 
   vector random_direction() const {
@@ -209,13 +201,23 @@ class spqr_pseudoinverse final : public factoriser {
     for (int round = 0; round < 2; ++round)
       left = solve_r_adjoint(scaled(normalised(scaled(solve_r(normalised(left))))));
     left = normalised(left);
+    const vector right = solve_r(left);
+    const vector weighed = scaled(right);
+    const double growth = length_of(weighed);
+    if (!std::isfinite(growth)) fail_to_find_rank();
+    // Past this, rounding would leave so much along it that nothing else of a solution survived.
+    if (growth > 1e20) {
+      hidden_column_ =
+          std::ranges::max_element(weighed, {}, [](T x) { return std::abs(x); }) - weighed.begin();
+      return false;
+    }
 
     vector image(norms_.size());
     for (std::size_t j = 0; j < image.size(); ++j)
       for_column<T>(first_->r(), j,
                     [&](suite_index i, T value) { image[j] += conjugate(left[i]) * (value / norm_at(j)); });
     if (!(length_of(image) <= cutoff())) return false;
-    right_null_.push_back(normalised(solve_r(left)));
+    right_null_.push_back(normalised(right));
     left_null_.push_back(left);
     return true;
   }
@@ -245,7 +247,11 @@ class spqr_pseudoinverse final : public factoriser {
   request wanted_;
   suite_pattern places_;
   bool is_wide_;
+  std::vector<suite_index> chosen_order_;
+  /// The order of tall_'s columns, and whether SPQR is to keep it.
   std::vector<suite_index> given_;
+  bool keeps_order_ = false;
+  std::optional<std::size_t> hidden_column_;
   suite_context context_;
   /// What each column was divided by, and the result, which is kept only if q is not.
   std::vector<double> norms_;
