@@ -1,7 +1,8 @@
 target_sources(ingot PRIVATE
   coefficient.cpp epilogue.cpp library_product.cpp matmul.cpp product.cpp product_call.cpp split_k.cpp)
 
-target_sources(ingot PRIVATE cpu/block.cpp cpu/block_epilogue.cpp cpu/choice.cpp cpu/loop_plan.cpp cpu/loops.cpp)
+target_sources(ingot PRIVATE cpu/block.cpp cpu/block_epilogue.cpp cpu/choice.cpp cpu/loop_plan.cpp cpu/loops.cpp
+  cpu/symmetric_vector.cpp)
 # These loops fuse multiplies with adds, as any BLAS does, and are vectorised and unrolled by hand.
 ingot_add_simd_sources(cpu/simd/products.cpp OPTIONS -ffp-contract=fast -fno-tree-vectorize $<${INGOT_IS_RELEASE}:-O2>)
 

@@ -150,5 +150,28 @@ TEST_P(BlasLevel2, BadArgumentsChangeNothing) {
   EXPECT_TRUE(holds(y, {1, 2}));
 }
 
+TEST_P(BlasLevel2, ALongSymmetricProductReadsOneTriangleOfAnyLayout) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    for (const std::int64_t order : {200, 403, 1030}) {
+      // Small whole numbers, so that every order of summing is exact.
+      const ig::array i = ig::arange(order);
+      const ig::array rows = ig::expand_dims(i, 1);
+      const ig::array whole = ig::eval((rows * i + rows + i) % 7 - 3);
+      const ig::array x = ig::eval(i % 5 - 2);
+      const ig::array expected = 2 * ig::sum(whole * x, {.axis = 1}) + 3;
+      for (const bool lower : {true, false}) {
+        const ig::array half = ig::where(lower ? rows >= i : rows <= i, whole.astype(type), quiet_nan);
+        for (const ig::array& a :
+             {ig::eval(half), ig::transpose(ig::transpose(half).copy()), ig::flip(ig::flip(half).copy()),
+              ig::array(ig::stack({half, half}, -1)(ig::ellipsis, 1))}) {
+          const ig::array y = ig::eval(ig::ones({order}, type));
+          blas::symv(2, a, x.astype(type), 3, y, {lower ? ig::triangle::lower : ig::triangle::upper});
+          EXPECT_TRUE(ig::all(y == expected).item<bool>()) << type << order << a.strides() << lower;
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ingot_test

@@ -1,4 +1,5 @@
 #include "blas/coefficient.hpp"
+#include "blas/cpu/symmetric_vector.hpp"
 #include "blas/product.hpp"
 #include "blas/routine/arguments.hpp"
 #include "blas/routine/library.hpp"
@@ -111,6 +112,13 @@ void add_product_in_halves(const symmetric_product& work) {
 void add_product(const symmetric_product& work) {
   const array& c = work.c;
   const std::int64_t order = c.shape(-2);
+  const bool is_real_vector = !c.device().is_gpu() && !is_complex(c.dtype()) && c.size() == order;
+  // OpenBLAS's symv is quicker to start, but slower to run.
+  if (is_real_vector && (order >= 200 || !matrix_view(work.a))) {
+    const array product =
+        symmetric_times_vector(reshape(work.a, {order, order}), work.lower, reshape(work.b, {order}));
+    return finish_into(c, reshape(product, c.shape()), {work.alpha, work.beta});
+  }
   const bool many = is_many_small(c, order);
   if (!many && leaves_threads_idle(c)) return add_product_in_halves(work);
   // On a GPU a product is the quicker, but both triangles are too much to store for a few columns.

@@ -6,9 +6,9 @@
 #include <exception>
 
 #include "algorithm/order/backend.hpp"
-#include "core/cpu.hpp"
+#include "core/vectorised.hpp"
 
-// Runs loops on every core, and with the widest vectors that the CPU has.
+// Runs loops on every core.
 namespace ingot::detail::order {
 
 using kernel::i64;
@@ -76,28 +76,6 @@ void for_each_row(const row_set& rows, Body body) {
     const interval own = share_of(rows.count, task, threads);
     for (i64 row = own.first; row < own.end; ++row) body(row, shared);
   });
-}
-
-#ifdef __x86_64__
-template <class Loop>
-[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto with_avx512(Loop loop) {
-  return loop();
-}
-
-template <class Loop>
-[[gnu::target("avx2"), gnu::flatten]] auto with_avx2(Loop loop) {
-  return loop();
-}
-#endif
-
-/// Calls a copy of `loop` that is compiled for this CPU.
-template <class Loop>
-auto vectorised(Loop loop) {
-#ifdef __x86_64__
-  if (cpu_instruction_set() == instruction_set::avx512) return with_avx512(loop);
-  if (cpu_instruction_set() == instruction_set::avx2) return with_avx2(loop);
-#endif
-  return loop();
 }
 
 }  // namespace ingot::detail::order
