@@ -37,7 +37,7 @@ class additions {
     const scattered<T, Index> each = terms<T, Index>(call);
     T* const bins = call.write<T>(bins_);
     if (in_turn_ == nullptr) return tally(call, each, term_count(), bins, bin_count());
-    call.in_turn(in_turn_->failed, loop_of(term_count(), find_stray<scattered<T, Index>>{each}),
+    call.in_turn(in_turn_->failed, loop_of(term_count(), find_outside<Index>{each.map, each.flat}),
                  loop_of(term_count(), tally_one<scattered<T, Index>>{each, bins}));
   }
 

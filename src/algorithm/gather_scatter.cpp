@@ -208,8 +208,11 @@ void scatter_lines_in_order(const array& target, const array& indices, const arr
 
 bool short_write::suits(const array& target, std::int64_t values) {
   if (!target.device().is_gpu()) return std::max(target.size(), values) <= 1 << 11;
-  // Many values for few places would queue at the same atomics.
-  return target.size() <= 1 << 20 && values <= std::clamp<std::int64_t>(8 * target.size(), 1 << 12, 1 << 20);
+  // Many values for few places would queue at the same atomics, and few for many would not repay a table.
+  const auto is_in_reach = [](std::int64_t count, std::int64_t other) {
+    return count <= std::clamp<std::int64_t>(8 * other, 1 << 12, 1 << 20);
+  };
+  return is_in_reach(values, target.size()) && is_in_reach(target.size(), values);
 }
 
 void short_write::scatter(const array& target, const array& indices, const array& values, index_mode mode,

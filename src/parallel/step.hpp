@@ -43,6 +43,16 @@ const std::string& entry_point_of() {
   return *text;
 }
 
+/// The same for loops whose bodies may come from several files.
+template <class... Bodies>
+const std::string& entry_point_of_loops() {
+  static const auto* const text =
+      new std::string(((std::string("#include \"") + Bodies::source + "\"\n") + ...) +
+                      entry_point("parallel/kernel/loops_in_turn.hpp",
+                                  source_name(typeid(kernel::loops_in_turn<Bodies...>))));
+  return *text;
+}
+
 /// properties(gpu).processors, which is slow to ask for, remembered.
 INGOT_API int multiprocessors(device gpu);
 
@@ -102,7 +112,7 @@ class INGOT_API step {
   template <class... Bodies>
   void in_turn(std::int32_t* failed, const kernel::loop<Bodies>&... loops) {
     if (on_gpu()) return in_turn_on_gpu(failed, loops...);
-    show_loop(entry_point_of<kernel::loops_in_turn<Bodies...>>);
+    show_loop(entry_point_of_loops<Bodies...>);
     on_cpu([&] {
       if ((kernel::finds_fault(loops, 0, 1) || ...) && failed != nullptr) kernel::raise_flag(failed);
     });
@@ -114,8 +124,8 @@ class INGOT_API step {
     const std::int64_t blocks = std::clamp<std::int64_t>(
         divide_up(std::max({loops.count...}), 2 * all::threads), 1, multiprocessors(stream_.where));
     const all arguments{kernel::list_of(loops...), blocks > 1 ? zeroed_counter() : nullptr, failed};
-    launch(entry_point_of<all>(), {.blocks = blocks, .threads = all::threads, .cooperative = blocks > 1},
-           &arguments);
+    launch(entry_point_of_loops<Bodies...>(),
+           {.blocks = blocks, .threads = all::threads, .cooperative = blocks > 1}, &arguments);
   }
 
   /// Runs a kernel tuned for the GPU: a struct like a body, with a constant `threads` for each block, and

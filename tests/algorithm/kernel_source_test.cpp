@@ -43,6 +43,7 @@ TEST_F(AlgorithmSource, LoopsThatBothDevicesRun) {
   ig::copy_if(x, x > 1);
   ig::scatter_add(x, indices, 1);
   ig::scatter_add(ig::zeros({9000}), ig::arange(9000), 1);
+  ig::scatter_add(x, indices, 1, {.deterministic = false});
   ig::put(x, indices, 1);
   ig::histogram(x, 4, {.weights = x});
   ig::merge(x, x);

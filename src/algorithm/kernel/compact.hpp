@@ -2,7 +2,6 @@
 
 #include "algorithm/kernel/integers.hpp"
 #include "algorithm/kernel/memory.hpp"
-#include "parallel/kernel/loops_in_turn.hpp"
 
 // Compaction: a mask is packed into bits and counted by stretches, the counts are scanned, and each stretch
 // then moves its own elements.

@@ -2,7 +2,7 @@
 
 #include "algorithm/kernel/integers.hpp"
 #include "algorithm/kernel/memory.hpp"
-#include "parallel/kernel/loops_in_turn.hpp"
+#include "parallel/kernel/atomic.hpp"
 
 // Gathers and scatters. Each is over places (outer, entry, inner), where an index array maps `entry` to a
 // position along the middle axis of another array.

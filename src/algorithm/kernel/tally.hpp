@@ -47,16 +47,6 @@ struct clear_bins {
   INGOT_FN void operator()(i64 i) const { bins[i] = 0; }
 };
 
-/// Has no effect, but is true for a term with no bin.
-template <class Terms>
-struct find_stray {
-  static constexpr const char* source = "algorithm/kernel/tally.hpp";
-
-  Terms terms;
-
-  INGOT_FN bool operator()(i64 i) const { return terms.term(terms.fetch(i)).bin < 0; }
-};
-
 /// The GPU's kernel. If Private, each block tallies in shared memory and adds that to the bins at its end.
 template <class Terms, bool Private>
 struct tally {

@@ -40,14 +40,12 @@ INGOT_FN bool finds_fault(const loop<Body> each, i64 first, i64 spacing) {
 }
 
 /// The GPU kernel of step::in_turn(). All its blocks must run at once.
-template <class First, class... Rest>
+template <class... Bodies>
 struct loops_in_turn {
-  /// It must declare all the bodies.
-  static constexpr const char* source = First::source;
   static constexpr int threads = 1024;
   static constexpr u32 count_mask = 0xffff;
 
-  loop_list<First, Rest...> loops;
+  loop_list<Bodies...> loops;
   /// Counts the blocks' arrivals, under a bit for the faults of each meeting. It is zero before and after.
   u32* arrivals;
   i32* failed;
