@@ -2,13 +2,15 @@
 
 import json
 import math
+import os
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import groupby, product
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from bench.contenders import Figure, Process
@@ -76,16 +78,25 @@ def operand_names(entries: list[Entry]) -> set[str]:
     return {name.removesuffix("!") for entry in entries for name in entry.operands}
 
 
+def compile_side_by_side(rows: list[Row], process: Process, build: Path, folder: Path) -> None:
+    """Fills the library's disk cache. A function's rows share most of their kernels, so one process has them all."""
+    names = list(dict.fromkeys(row.entry.name for row in rows))
+    workers = min(len(names), len(os.sched_getaffinity(0)), 16)
+    shares = [
+        [row.case(folder, SAMPLING | {"most_samples": 0}) for row in rows if row.entry.name in own]
+        for own in (set(names[first::workers]) for first in range(workers))
+    ]
+    with ThreadPoolExecutor(workers) as pool:
+        list(pool.map(partial(process.run, build), shares))
+
+
 def measure(rows: list[Row], contender: str, device: str, build: Path, folder: Path) -> None:
     process = Process(contender, device)
     # JAX has no views.
     rows = [row for row in rows if not (contender == "JAX" and row.variant.strided)]
-    groups = [list(group) for _, group in groupby(rows, lambda row: row.variant)]
-    if device == "gpu":
-        # Compiling takes far longer than timing, so it is done side by side, into each library's disk cache.
-        untimed = [[row.case(folder, SAMPLING | {"most_samples": 0}) for row in group] for group in groups]
-        with ThreadPoolExecutor(len(groups)) as pool:
-            list(pool.map(lambda cases: process.run(build, cases), untimed))
+    # Compiling takes far longer than timing, and PyTorch does next to none.
+    if device == "gpu" and contender != "PyTorch":
+        compile_side_by_side(rows, process, build, folder)
     figures = process.run(build, [row.case(folder, SAMPLING) for row in rows])
     for row in rows:
         row.record(contender, figures[row.case(folder, SAMPLING)])

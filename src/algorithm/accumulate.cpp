@@ -1,5 +1,6 @@
 #include "algorithm/arguments.hpp"
 #include "algorithm/gather_scatter.hpp"
+#include "algorithm/ordered_sums.hpp"
 #include "algorithm/tally.hpp"
 #include "core/fail.hpp"
 #include "ingot/creation.hpp"
@@ -42,10 +43,19 @@ class additions {
   }
 
   template <class T, class Index>
+  void add_repeatably() const {
+    if (indices_.shape(1) > UINT32_MAX)
+      fail<size_error>("scatter_add", "a repeatable sum takes at most {} indices", UINT32_MAX);
+    if (bins_.device().is_gpu()) return add_in_fixed_point<T, Index>();
+    step call("scatter-add in order", cpu);
+    const ordered_sums<T, Index> sums(terms<T, Index>(call), bins_.shape(0));
+    if (!sums.add_to(call, call.write<T>(bins_)) && in_turn_ != nullptr) kernel::raise_flag(in_turn_->failed);
+  }
+
+ private:
+  template <class T, class Index>
   void add_in_fixed_point() const {
     const std::int64_t entries = indices_.shape(1);
-    if (entries > UINT32_MAX)
-      fail<size_error>("scatter_add", "a repeatable sum takes at most {} indices", UINT32_MAX);
     // Room for every entry to go into one bin.
     const int bits = std::min(51, 62 - static_cast<int>(std::bit_width<u64>(entries)));
     const std::int64_t sum_count = bin_count() * digits_in<T>;
@@ -60,17 +70,17 @@ class additions {
     const digits<T, Index> integers{sizes, exponents, bits};
     const settle_bins<T> settle{exponents, sums, call.write<T>(bins_), bits};
     if (in_turn_ != nullptr) {
-      return call.in_turn(in_turn_->failed, loop_of(scratch.size(), clear_bins{sums}),
-                          loop_of(term_count(), tally_one<peaks<T, Index>>{sizes, exponents}),
-                          loop_of(term_count() * digits_in<T>, tally_one<digits<T, Index>>{integers, sums}),
-                          loop_of(bin_count(), settle));
+      return call.in_turn_on_gpu(
+          in_turn_->failed, loop_of(scratch.size(), clear_bins{sums}),
+          loop_of(term_count(), tally_one<peaks<T, Index>>{sizes, exponents}),
+          loop_of(term_count() * digits_in<T>, tally_one<digits<T, Index>>{integers, sums}),
+          loop_of(bin_count(), settle));
     }
-    tally(call, sizes, term_count(), exponents, bin_count());
-    tally(call, integers, term_count() * digits_in<T>, sums, sum_count);
-    call.for_each(bin_count(), settle);
+    tally_on_gpu(call, sizes, term_count(), exponents, bin_count());
+    tally_on_gpu(call, integers, term_count() * digits_in<T>, sums, sum_count);
+    call.for_each_on_gpu(bin_count(), settle);
   }
 
- private:
   std::int64_t bin_count() const { return bins_.size() * parts_; }
   std::int64_t term_count() const { return values_.size() * parts_; }
 
@@ -91,7 +101,7 @@ class additions {
   int parts_;
 };
 
-void add_into(const array& bins, const array& indices, const array& values, index_mode mode, bool fixed_point,
+void add_into(const array& bins, const array& indices, const array& values, index_mode mode, bool repeatable,
               const short_write* in_turn) {
   const additions all(bins, indices, values, mode, in_turn);
   const dtype type = real_type(bins.dtype());
@@ -99,8 +109,8 @@ void add_into(const array& bins, const array& indices, const array& values, inde
     if (is_integer(type))
       return itemsize(type) == 4 ? all.add_in_any_order<u32, Index>() : all.add_in_any_order<u64, Index>();
     if (type == float32)
-      return fixed_point ? all.add_in_fixed_point<float, Index>() : all.add_in_any_order<float, Index>();
-    fixed_point ? all.add_in_fixed_point<double, Index>() : all.add_in_any_order<double, Index>();
+      return repeatable ? all.add_repeatably<float, Index>() : all.add_in_any_order<float, Index>();
+    repeatable ? all.add_repeatably<double, Index>() : all.add_in_any_order<double, Index>();
   });
 }
 
@@ -112,8 +122,8 @@ void accumulate_lines(const array& target, const array& indices, const array& va
   const bool inexact = type > uint64;
   const dtype wide = itemsize(type) >= 4 ? type : inexact ? float32 : int32;
   const bool in_place = wide == type && target.is_contiguous();
-  const bool fixed_point = inexact && deterministic;
-  if (in_turn == nullptr && (fixed_point || !in_place) && indices.shape(1) < target.shape(1) / 4) {
+  const bool repeatable = inexact && deterministic;
+  if (in_turn == nullptr && (repeatable || !in_place) && indices.shape(1) < target.shape(1) / 4) {
     // Add to copies of just the named elements, each held by the last entry that names it.
     const array named = gather_lines(target, indices, mode);
     if (is_sparse_in(indices, target.shape(1))) {
@@ -127,7 +137,7 @@ void accumulate_lines(const array& target, const array& indices, const array& va
     return scatter_lines(target, indices, named, mode, &winners);
   }
   const array bins = packed(target, wide);
-  add_into(bins, indices, as_type(values, wide), mode, fixed_point, in_turn);
+  add_into(bins, indices, as_type(values, wide), mode, repeatable, in_turn);
   if (!in_place) array(target).assign(as_type(bins, type));
 }
 

@@ -25,7 +25,7 @@ compaction::compaction(const char* operation, const array& mask) : operation_(op
   // The last count is left out of an exclusive scan, and its place gets the total.
   const array counts = empty({stretches + 1}, int64, where);
   const count_stretch counting{packing.bits, stretches, call.write<i64>(counts)};
-  if (stretches <= (where.is_gpu() ? 768 : 32)) {
+  if (stretches <= 48) {
     offsets_ = empty_like(counts);
     call.in_turn(nullptr, loop_of(bits_.size(), packing), loop_of(counts.size(), counting),
                  loop_of(counts.size(), count_before{counting.counts, call.write<i64>(offsets_)}));

@@ -12,13 +12,7 @@ namespace {
 array run_marks(const array& x) {
   const array marks = empty({x.size() + 1}, boolean, x.device());
   marks(slice(0, none, std::max<std::int64_t>(x.size(), 1))) = true;
-  const auto mark_changes = [&](std::int64_t first, std::int64_t end) {
-    if (first < end) marks(slice(first, end)) = x(slice(first, end)) != x(slice(first - 1, end - 1));
-  };
-  // The GPU writes whole words only from an aligned start.
-  const std::int64_t aligned = x.device().is_gpu() && x.size() > 1 << 21 ? 16 : 1;
-  mark_changes(1, aligned);
-  mark_changes(aligned, x.size());
+  if (x.size() > 1) marks(slice(1, -1)) = x(slice(1, none)) != x(slice(0, -1));
   return marks;
 }
 

@@ -30,8 +30,6 @@ void tally_on_gpu(step& call, const Terms& terms, std::int64_t count, typename T
 template <bool Shared, class Terms>
 void tally_range(const Terms terms, std::int64_t first, std::int64_t end, typename Terms::amount* bins) {
   for (std::int64_t i = first; i < end; ++i) {
-    // A long term leaves the processor too few misses under way.
-    if constexpr (requires { terms.expect(i, bins); }) terms.expect(std::min(i + 24, end - 1), bins);
     const auto [bin, amount] = terms.term(terms.fetch(i));
     if (bin < 0) continue;
     if constexpr (Shared) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <bitset>
 #include <cstdint>
 #include <optional>
@@ -16,6 +17,11 @@ namespace ingot::detail {
 using axis_set = std::bitset<max_rank>;
 
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) { return (count + size - 1) / size; }
+
+/// The least power of two that reaches `count`, but no more than `limit`, which is one too.
+inline int power_of_two_for(std::int64_t count, int limit) {
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp<std::int64_t>(count, 1, limit))));
+}
 
 /// The element count. Throws if a length is negative, or the bytes could not be addressed.
 std::int64_t checked_size(std::string_view operation, const dims& shape, dtype type);

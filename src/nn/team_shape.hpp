@@ -23,11 +23,6 @@ struct team_shape {
   std::string name() const { return fmt::format("nn::team<{}, {}, {}>", across, lanes, blocks); }
 };
 
-/// The least power of two that reaches `count`, but no more than `limit`, which is one too.
-inline int power_of_two_for(std::int64_t count, int limit) {
-  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp<std::int64_t>(count, 1, limit))));
-}
-
 /// The most elements, a power of two up to `limit`, that divide `length` into equal packs.
 inline int pack_width(std::int64_t length, int limit) {
   return static_cast<int>(std::min<std::int64_t>(length & -length, limit));

@@ -41,14 +41,12 @@ TEST_F(AlgorithmSource, LoopsThatBothDevicesRun) {
   ig::cumulative_sum(x);
   ig::cumulative_max(x);
   ig::copy_if(x, x > 1);
-  ig::scatter_add(x, indices, 1);
-  ig::scatter_add(ig::zeros({9000}), ig::arange(9000), 1);
   ig::scatter_add(x, indices, 1, {.deterministic = false});
   ig::put(x, indices, 1);
   ig::histogram(x, 4, {.weights = x});
   ig::merge(x, x);
   detail::observe_loops(nullptr);
-  EXPECT_GE(entries.size(), 10U);
+  EXPECT_GE(entries.size(), 8U);
   for (const std::string& entry : entries) expect_compiles(entry);
 }
 
@@ -65,7 +63,9 @@ TEST_F(AlgorithmSource, TalliesGathersAndSearches) {
   expect_all_compile<tally<occurrences<u8>, true>, tally<intervals<f32, f32>, true>,
                      tally<scattered<f64, i32>, true>, tally<peaks<f32, i64>, false>,
                      tally<digits<f64, i64>, true>, loop<gather<word<16>, i32, false, 4>>,
-                     loop<search<f64, true, 2>>>();
+                     loop<search<f64, true, 2>>, loop<settle_bins<f32>>>();
+  expect_compiles(detail::entry_point_of_loops<clear_bins, tally_one<peaks<f64, i32>>,
+                                               tally_one<digits<f64, i32>>, settle_bins<f64>>());
 }
 
 }  // namespace

@@ -2,8 +2,9 @@
 
 #include "algorithm/kernel/terms.hpp"
 
-// Sums of floats that do not depend on the order of the terms. One pass finds the greatest exponent in each
-// bin. The terms are then rounded to fixed point at their bin's scale, and added as integers, which is exact.
+// The GPU's sums of floats, which do not depend on the order of the terms. One pass finds the greatest
+// exponent in each bin. The terms are then rounded to fixed point at their bin's scale, and added as
+// integers, which is exact.
 namespace ingot::kernel::algorithm {
 
 /// A bin's peak is 0 if it is empty, this if it holds NaN or an infinity, and else 1 + a float64 exponent
@@ -12,13 +13,11 @@ inline constexpr u32 not_finite_peak = 2048;
 
 INGOT_FN u32 peak_of(f64 x) { return static_cast<u32>(bit_cast<u64>(x) >> 52 & 0x7ff) + 1; }
 
-INGOT_FN f64 power_of_two(int exponent) { return bit_cast<f64>(static_cast<u64>(1023 + exponent) << 52); }
-
 /// x * 2^exponent. At the scales of T the power itself may be out of range, or matter only for an x of zero.
 template <class T>
 INGOT_FN f64 scaled(f64 x, int exponent) {
-  if constexpr (sizeof(T) == 4) return x * power_of_two(greater(lesser(exponent, 512), -512));
-  return x * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);
+  if constexpr (sizeof(T) == 4) return x * power_of_two<f64>(greater(lesser(exponent, 512), -512));
+  return x * power_of_two<f64>(exponent / 2) * power_of_two<f64>(exponent - exponent / 2);
 }
 
 /// The power of two that brings a bin's terms below 2^bits.
@@ -60,15 +59,6 @@ struct digits {
     return {values.fetch(i / digits_in<T>), static_cast<int>(i % digits_in<T>)};
   }
 
-#ifndef __CUDACC__
-  /// Asks for the memory that term i will use.
-  INGOT_FN void expect(i64 i, const u64* bins) const {
-    const i64 bin = greater<i64>(values.term(fetch(i).whole).bin, 0);
-    __builtin_prefetch(bin_peaks + bin);
-    __builtin_prefetch(bins + bin * digits_in<T>, 1);
-  }
-#endif
-
   INGOT_FN term_of<u64> term(const fetched& got) const {
     const auto [bin, x] = values.term(got.whole);
     if (bin < 0) return {-1, 0};
@@ -80,7 +70,7 @@ struct digits {
     }
     const f64 fixed = scaled<T>(x, scale_for(peak, bits));
     const i64 high = nearest_integer(fixed);
-    const i64 low = nearest_integer((fixed - static_cast<f64>(high)) * power_of_two(bits));
+    const i64 low = nearest_integer((fixed - static_cast<f64>(high)) * power_of_two<f64>(bits));
     return {place, static_cast<u64>(got.digit == 0 ? high : low)};
   }
 };
@@ -100,12 +90,11 @@ struct settle_bins {
     const auto high = static_cast<i64>(sums[i * digits_in<T>]);
     auto sum = static_cast<f64>(high);
     if constexpr (digits_in<T> == 2)
-      sum += static_cast<f64>(static_cast<i64>(sums[2 * i + 1])) * power_of_two(-bits);
+      sum += static_cast<f64>(static_cast<i64>(sums[2 * i + 1])) * power_of_two<f64>(-bits);
     sum = scaled<T>(sum, -scale_for(peak, bits));
     if (peak == not_finite_peak)
       sum = (static_cast<u32>(high) != 0 ? infinity<f64>() : 0) - (high >> 32 != 0 ? infinity<f64>() : 0);
-    // A branch here could not be predicted.
-    totals[i] = select(peak == 0, totals[i], static_cast<T>(totals[i] + sum));
+    if (peak != 0) totals[i] = static_cast<T>(totals[i] + sum);
   }
 };
 

@@ -9,8 +9,7 @@ namespace ingot::kernel::algorithm {
 
 /// An element of any type, for code that only moves it.
 template <int Bytes>
-using word = choose<Bytes == 1, u8,
-                    choose<Bytes == 2, u16, choose<Bytes == 4, u32, choose<Bytes == 8, u64, pack<u64, 2>>>>>;
+using word = choose<Bytes == 16, pack<u64, 2>, unsigned_of<Bytes>>;
 
 /// Reads memory of any type as a T. On the GPU it must be aligned to T's size, or to 16 bytes.
 template <class T>

@@ -181,7 +181,7 @@ INGOT_FN void multiply_tiles(const split_product& work, u32 tiles, shared_memory
     for (int i = 0; i < 2; ++i) {
       const tile at = tile_at(work, index);
       const i64 row = i64{at.row} * tile_rows + row_of(thread) + 8 * i;
-      scales[i] = power_of_two(exponent_of<Terms>(work.row_peaks, at.outer, at.inner, row, work.m));
+      scales[i] = power_of_two<f32>(exponent_of<Terms>(work.row_peaks, at.outer, at.inner, row, work.m));
     }
     f32 totals[Panels * sums_per_panel] = {};
     if (Terms::count == 3 && work.carries) {

@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(group_threads) pack_terms(const __grid_constan
     const int column = panel * panel_columns + column_at(chunk / 4);
     const int line = column >> work.is_complex;
     const f32 scale =
-        power_of_two(exponent_of<Terms>(work.column_peaks, outer, inner, first_line + line, work.n));
+        power_of_two<f32>(exponent_of<Terms>(work.column_peaks, outer, inner, first_line + line, work.n));
     u32 words[Terms::count][4];
     INGOT_UNROLL
     for (int t = 0; t < 4; ++t) {

@@ -68,7 +68,7 @@ INGOT_FN void undo_scales(const split_product& work, const tile& at, piece& part
         exponent_of<Terms>(work.column_peaks, at.outer, at.inner, part.column(i) >> work.is_complex, work.n);
     // Two steps, since the whole power may be out of range where the result is not.
     const int first = Terms::uses_peaks ? exponent / 2 : 0;
-    part.values[i] = part.values[i] * power_of_two(-first) * power_of_two(first - exponent);
+    part.values[i] = part.values[i] * power_of_two<f32>(-first) * power_of_two<f32>(first - exponent);
   }
 }
 

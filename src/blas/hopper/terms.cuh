@@ -44,8 +44,6 @@ INGOT_FN int exponent_of(const blas::matrices& peaks, i64 outer, i64 inner, i64 
   }
 }
 
-INGOT_FN f32 power_of_two(int exponent) { return __int_as_float((exponent + 127) << 23); }
-
 /// Calls take(term, pair) for each term of two neighbours along the inner axis, largest first.
 template <class Terms, class Take>
 INGOT_FN void split(float2 x, f32 scale, Take take) {

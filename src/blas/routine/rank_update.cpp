@@ -169,18 +169,20 @@ void update_by_library(rank_update work) {
 }
 
 /// Whether one library call keeps the device busy. OpenBLAS's runs on one thread.
-bool suits_library(const array& c, std::int64_t depth) {
+bool suits_library(const rank_update& work) {
+  const array& c = work.c;
   const std::int64_t order = c.shape(-1);
+  const std::int64_t depth = work.a.values.shape(-1);
   if (is_many_small(c, order) || has_fast_product(c, order, order, depth)) return false;
-  if (c.device().is_gpu()) return depth < deep_ratio * order;
+  // One whole product and its mirror image are no more work than two terms of a triangle, and fill it better.
+  if (c.device().is_gpu()) return depth < deep_ratio * order && !(work.two_terms && repays_a_launch(c));
   return has_matrix_for_each_thread(c) || order * order < max_serial_work / depth;
 }
 
 void update(const rank_update& work) {
   const array& c = work.c;
   const std::int64_t order = c.shape(-1);
-  const std::int64_t depth = work.a.values.shape(-1);
-  if (work.alpha.is_number() && work.beta.is_number() && matrix_view(c) && suits_library(c, depth))
+  if (work.alpha.is_number() && work.beta.is_number() && matrix_view(c) && suits_library(work))
     return update_by_library(work);
   const bool lone_on_gpu = c.device().is_gpu() && !is_many_small(c, order);
   if (order > (lone_on_gpu ? max_lone_gpu_order : max_whole_order)) return update_in_halves(work);

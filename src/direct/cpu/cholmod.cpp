@@ -12,11 +12,7 @@ class cholmod_cholesky final : public factoriser {
  public:
   cholmod_cholesky(const csr& a, const request& wanted, const order_source& order)
       : wanted_(wanted), places_(*a.places) {
-    context_.nmethods = 1;
-    context_.method[0].ordering = CHOLMOD_GIVEN;
-    // Otherwise a small matrix gets L D L^T without pivots, which takes indefinite ones.
-    context_.final_ll = 1;
-    context_.quick_return_if_not_posdef = 1;
+    context_.prepare_for_cholesky(CHOLMOD_GIVEN);
     std::vector<suite_index> unknowns = suite_order(order);
     cholmod_sparse lower = lower_view(empty({0}, double_type(wanted.type), cpu));
     lower.xtype = CHOLMOD_PATTERN;

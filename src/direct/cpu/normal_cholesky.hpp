@@ -34,12 +34,8 @@ template <class T>
 class normal_cholesky {
  public:
   normal_cholesky(cholmod_sparse& m, const request& wanted) : wanted_(wanted) {
-    context_.nmethods = 1;
-    context_.method[0].ordering = wanted.keep_order ? CHOLMOD_NATURAL : CHOLMOD_COLAMD;
-    context_.final_ll = 1;
-    context_.quick_return_if_not_posdef = 1;
-    const owned_sparse adjoint(cholmod_l_transpose(&m, 2, &context_), {&context_});
-    context_.check(name);
+    context_.prepare_for_cholesky(wanted.keep_order ? CHOLMOD_NATURAL : CHOLMOD_COLAMD);
+    const owned_sparse adjoint = context_.own(cholmod_l_transpose(&m, 2, &context_), name);
     factor_.reset(cholmod_l_analyze(adjoint.get(), &context_));
     context_.check(name);
     entries_ = static_cast<std::int64_t>(context_.lnz);

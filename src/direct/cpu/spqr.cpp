@@ -2,8 +2,8 @@
 #include <cmath>
 #include <complex>
 #include <numeric>
-#include <random>
 
+#include "direct/cpu/complete_decomposition.hpp"
 #include "direct/cpu/normal_cholesky.hpp"
 #include "direct/cpu/seminormal.hpp"
 #include "ingot/creation.hpp"
@@ -12,8 +12,7 @@
 namespace ingot::detail::direct {
 namespace {
 
-/// The pseudoinverse, by a complete orthogonal decomposition of a or its adjoint, whichever is tall. If the
-/// first QR finds it short of rank, a second factors the adjoint of the first one's r.
+/// The pseudoinverse, by the cheapest factorisation that is accurate for a or its adjoint, whichever is tall.
 template <class T>
 class spqr_pseudoinverse final : public factoriser {
  public:
@@ -34,21 +33,12 @@ class spqr_pseudoinverse final : public factoriser {
     start_afresh(values);
     // A square matrix is here because it is singular, more often than not.
     const bool is_square = places_.rows == places_.cols;
-    if (!is_square && factor_normal_equations()) {
-      return {.entries = normal_->entries(), .rank = std::ssize(norms_), .type = double_type(wanted_.type)};
-    }
+    if (!is_square && factor_normal_equations()) return full_rank(normal_->entries());
     // SPQR counts its work only as it does it, so this is a guess at whether threads pay.
     const library_call call("spqr", std::pow(static_cast<double>(values.size()), 1.8), wanted_);
-    if (is_square || !factor_without_q()) {
-      for (int moved = 0; factor_completely(); ++moved) {
-        if (moved == most_moved_columns) fail_to_find_rank();
-        move_last(hidden_column_.value());
-        start_afresh(values);
-      }
-    }
-    return {.entries = first_->entries() + (second_ ? second_->entries() : 0),
-            .rank = rank(),
-            .type = double_type(wanted_.type)};
+    if (!is_square && factor_without_q()) return full_rank(without_q_->entries());
+    factor_completely(values);
+    return {.entries = complete_->entries(), .rank = complete_->rank(), .type = double_type(wanted_.type)};
   }
 
   array solve(const array& b) override {
@@ -57,7 +47,7 @@ class spqr_pseudoinverse final : public factoriser {
     const auto* from = elements_of<T>(wide);
     auto* to = writable<T>(x);
     report_call("spqr_solve");
-    for (std::int64_t side = 0; side < b.shape(0) && (normal_ || first_->rank() > 0); ++side) {
+    for (std::int64_t side = 0; side < b.shape(0) && (!complete_ || complete_->rank() > 0); ++side) {
       const vector given(from + side * places_.rows, from + (side + 1) * places_.rows);
       std::ranges::copy(is_wide_ ? apply_adjoint(given) : apply(given), to + side * places_.cols);
     }
@@ -67,20 +57,14 @@ class spqr_pseudoinverse final : public factoriser {
  private:
   static constexpr int most_moved_columns = 32;
 
-  [[noreturn]] void fail_to_find_rank() const {
-    fail<singular_error>("qr",
-                         "the rank of the {} x {} matrix cannot be found: no single column shows that it is "
-                         "so nearly deficient",
-                         places_.rows, places_.cols);
+  factor_facts full_rank(std::int64_t entries) const {
+    return {.entries = entries, .rank = std::ssize(norms_), .type = double_type(wanted_.type)};
   }
 
   void start_afresh(const array& values) {
-    left_null_.clear();
-    right_null_.clear();
-    second_.reset();
-    first_.reset();
+    complete_.reset();
+    without_q_.reset();
     normal_.reset();
-    hidden_column_.reset();
     tall_ = tall_matrix(values);
     // Columns of one size, so that none counts as zero merely for its units.
     norms_.assign(tall_->ncol, 0);
@@ -92,21 +76,17 @@ class spqr_pseudoinverse final : public factoriser {
     }
   }
 
-  /// Keeps the first QR's order, but for this column of r. At the end, its pivot shows its dependence.
-  void move_last(std::size_t column) {
+  /// Keeps the decomposition's order, but for this column of r. At the end, its pivot shows its dependence.
+  void move_last(const complete_decomposition<T>& done, std::size_t column) {
     std::vector<suite_index> order(given_.size());
-    for (std::size_t j = 0; j < order.size(); ++j) order[j] = given_[first_->column_at(j)];
+    for (std::size_t j = 0; j < order.size(); ++j) order[j] = given_[done.column_at(j)];
     const auto moved = order.begin() + static_cast<std::ptrdiff_t>(column);
     std::rotate(moved, moved + 1, order.end());
     given_ = std::move(order);
     keeps_order_ = true;
   }
 
-  owned_sparse own(cholmod_sparse* made) {
-    owned_sparse held(made, {&context_});
-    context_.check(library());
-    return held;
-  }
+  owned_sparse own(cholmod_sparse* made) { return context_.own(made, library()); }
 
   /// A copy of a or its adjoint, with its columns in the given order.
   owned_sparse tall_matrix(const array& values) {
@@ -119,17 +99,14 @@ class spqr_pseudoinverse final : public factoriser {
 
   double cutoff() const { return rank_cutoff(places_.rows, places_.cols, wanted_.type); }
 
-  void factor_first(bool keep_q) {
-    first_.emplace(*tall_, keeps_order_ ? SPQR_ORDERING_FIXED : SPQR_ORDERING_DEFAULT, cutoff(), keep_q,
-                   context_);
-  }
+  int ordering() const { return keeps_order_ ? SPQR_ORDERING_FIXED : SPQR_ORDERING_DEFAULT; }
 
   /// Each pass of the seminormal equations then shrinks the error by the squared condition times epsilon.
   /// Returns whether three bring it down to QR's.
   bool factor_normal_equations() {
     if (has_singleton_column(*tall_)) return false;
     if (normal_.emplace(*tall_, wanted_).succeeded()) {
-      const vector nearly_null = normalised(normal_->solve_normal(random_direction()));
+      const vector nearly_null = normalised(normal_->solve_normal(random_direction<T>(norms_.size())));
       const double squared_condition =
           length_of(normal_->solve_normal(nearly_null)) * squared_norm_bound<T>(*tall_);
       passes_ = squared_condition < 1e6 ? 2 : 3;
@@ -142,84 +119,30 @@ class spqr_pseudoinverse final : public factoriser {
   /// q takes several times r's memory. The corrected seminormal equations need none, and are as accurate up
   /// to a condition of about 1e8. Returns whether the matrix is well within that, and of full rank.
   bool factor_without_q() {
-    factor_first(false);
-    if (first_->rank() < tall_->ncol) return false;
-    // About the Frobenius norm of r's inverse.
-    const double inverse = length_of(first_->solve_r_adjoint(random_direction())) * std::sqrt(norms_.size());
-    return inverse < std::min(1e6, 1 / cutoff());
-  }
-
-  /// True if it must be done again, with hidden_column_ last.
-  bool factor_completely() {
-    factor_first(true);
-    tall_.reset();
-    for (std::size_t j = 0; j < norms_.size(); ++j)
-      for_column<T>(first_->r(), j, [&](suite_index, T& value) { value *= norms_[first_->column_at(j)]; });
-    if (first_->rank() > 0 && first_->rank() < norms_.size()) {
-      second_.emplace(*own(cholmod_l_transpose(&first_->r(), 2, &context_)), SPQR_ORDERING_DEFAULT,
-                      SPQR_NO_TOL, true, context_);
+    const householder_qr<T>& qr = without_q_.emplace(*tall_, ordering(), cutoff(), false, context_);
+    if (qr.rank() == tall_->ncol) {
+      // About the Frobenius norm of r's inverse.
+      const double inverse =
+          length_of(qr.solve_r_adjoint(random_direction<T>(norms_.size()))) * std::sqrt(norms_.size());
+      if (inverse < std::min(1e6, 1 / cutoff())) return true;
     }
-    while (rank() > 0 && deflate()) {
+    without_q_.reset();
+    return false;
+  }
+
+  void factor_completely(const array& values) {
+    for (int moved = 0; moved <= most_moved_columns; ++moved) {
+      const auto& done = complete_.emplace(std::move(tall_), norms_, ordering(), cutoff(), context_);
+      if (done.has_overflowed()) break;
+      const std::optional<std::size_t> hidden = done.hidden_column();
+      if (!hidden) return;
+      move_last(done, *hidden);
+      start_afresh(values);
     }
-    return hidden_column_.has_value();
-  }
-
-  vector random_direction() const {
-    std::minstd_rand random(static_cast<unsigned>(left_null_.size()) + 1);
-    vector x(norms_.size());
-    for (T& value : x) value = std::uniform_real_distribution(-1.0, 1.0)(random);
-    return normalised(x);
-  }
-
-  std::int64_t rank() const { return static_cast<std::int64_t>(first_->rank() - left_null_.size()); }
-
-  /// The pseudoinverse of the first r, and its adjoint.
-  vector solve_r(vector y) const {
-    y = without(left_null_, std::move(y));
-    y = second_ ? second_->times_q(second_->solve_r_adjoint(second_->times_p_adjoint(y)))
-                : first_->solve_r(std::move(y));
-    return without(right_null_, std::move(y));
-  }
-
-  vector solve_r_adjoint(vector y) const {
-    y = without(right_null_, std::move(y));
-    y = second_ ? second_->times_p(second_->solve_r(second_->times_q_adjoint(y)))
-                : first_->solve_r_adjoint(std::move(y));
-    return without(left_null_, std::move(y));
-  }
-
-  /// Without column pivoting, QR can miss a dependence. This seeks one among r's rows by inverse iteration,
-  /// with the columns brought to one size, and returns whether it found and removed it.
-  bool deflate() {
-    const auto norm_at = [&](std::size_t j) { return norms_[first_->column_at(j)]; };
-    const auto scaled = [&](vector y) {
-      for (std::size_t j = 0; j < y.size(); ++j) y[j] *= norm_at(j);
-      return y;
-    };
-    vector left = solve_r_adjoint(scaled(random_direction()));
-    if (length_of(left) * cutoff() * std::sqrt(norms_.size()) < 1e-3) return false;
-    for (int round = 0; round < 2; ++round)
-      left = solve_r_adjoint(scaled(normalised(scaled(solve_r(normalised(left))))));
-    left = normalised(left);
-    const vector right = solve_r(left);
-    const vector weighed = scaled(right);
-    const double growth = length_of(weighed);
-    if (!std::isfinite(growth)) fail_to_find_rank();
-    // Past this, rounding would leave so much along it that nothing else of a solution survived.
-    if (growth > 1e20) {
-      hidden_column_ =
-          std::ranges::max_element(weighed, {}, [](T x) { return std::abs(x); }) - weighed.begin();
-      return false;
-    }
-
-    vector image(norms_.size());
-    for (std::size_t j = 0; j < image.size(); ++j)
-      for_column<T>(first_->r(), j,
-                    [&](suite_index i, T value) { image[j] += conjugate(left[i]) * (value / norm_at(j)); });
-    if (!(length_of(image) <= cutoff())) return false;
-    right_null_.push_back(normalised(right));
-    left_null_.push_back(left);
-    return true;
+    fail<singular_error>("qr",
+                         "the rank of the {} x {} matrix cannot be found: no single column shows that it is "
+                         "so nearly deficient",
+                         places_.rows, places_.cols);
   }
 
   vector over_norms(vector y) const {
@@ -228,9 +151,9 @@ class spqr_pseudoinverse final : public factoriser {
   }
 
   vector apply(const vector& b) const {
-    const vector y = normal_ ? over_norms(seminormal_least_squares(*tall_, *normal_, passes_, b))
-                     : tall_ ? over_norms(seminormal_least_squares(*tall_, *first_, 2, b))
-                             : first_->times_p(solve_r(first_->times_q_adjoint(b)));
+    const vector y = normal_      ? over_norms(seminormal_least_squares(*tall_, *normal_, passes_, b))
+                     : without_q_ ? over_norms(seminormal_least_squares(*tall_, *without_q_, 2, b))
+                                  : complete_.value().solve(b);
     vector x(y.size());
     for (std::size_t j = 0; j < y.size(); ++j) x[given_[j]] = y[j];
     return x;
@@ -240,8 +163,8 @@ class spqr_pseudoinverse final : public factoriser {
     vector y(b.size());
     for (std::size_t j = 0; j < y.size(); ++j) y[j] = b[given_[j]];
     if (normal_) return seminormal_least_norm(*tall_, *normal_, passes_, over_norms(y));
-    if (tall_) return seminormal_least_norm(*tall_, *first_, 2, over_norms(y));
-    return first_->times_q(solve_r_adjoint(first_->times_p_adjoint(y)));
+    if (without_q_) return seminormal_least_norm(*tall_, *without_q_, 2, over_norms(y));
+    return complete_.value().solve_adjoint(y);
   }
 
   request wanted_;
@@ -251,19 +174,16 @@ class spqr_pseudoinverse final : public factoriser {
   /// The order of tall_'s columns, and whether SPQR is to keep it.
   std::vector<suite_index> given_;
   bool keeps_order_ = false;
-  std::optional<std::size_t> hidden_column_;
   suite_context context_;
   /// What each column was divided by, and the result, which is kept only if q is not.
   std::vector<double> norms_;
   owned_sparse tall_;
+  /// One of these three is in use.
   std::optional<normal_cholesky<T>> normal_;
+  std::optional<householder_qr<T>> without_q_;
+  std::optional<complete_decomposition<T>> complete_;
+  /// For normal_.
   int passes_ = 0;
-  /// Only where that would not do.
-  std::optional<householder_qr<T>> first_;
-  std::optional<householder_qr<T>> second_;
-  /// Orthonormal singular vectors of the first r whose singular values count as zero.
-  std::vector<vector> left_null_;
-  std::vector<vector> right_null_;
 };
 
 }  // namespace

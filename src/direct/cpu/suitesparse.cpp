@@ -70,6 +70,20 @@ void suite_context::check(std::string_view library) const {
   if (status < CHOLMOD_OK) fail<device_error>(library, "it failed with status {}", status);
 }
 
+owned_sparse suite_context::own(cholmod_sparse* made, std::string_view library) {
+  owned_sparse held(made, {this});
+  check(library);
+  return held;
+}
+
+void suite_context::prepare_for_cholesky(int ordering) {
+  nmethods = 1;
+  method[0].ordering = ordering;
+  // Otherwise a small matrix gets L D L^T without pivots, which takes indefinite ones.
+  final_ll = 1;
+  quick_return_if_not_posdef = 1;
+}
+
 without_openmp::without_openmp() : levels_before_(omp_get_max_active_levels()) {
   // OpenBLAS's OpenMP build needs the threads, and shares them.
   if (openblas_get_parallel() != OPENBLAS_OPENMP) omp_set_max_active_levels(0);

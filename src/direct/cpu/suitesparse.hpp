@@ -29,6 +29,12 @@ struct suite_pattern {
   std::vector<suite_index> columns;
 };
 
+struct sparse_release {
+  cholmod_common* context;
+  void operator()(cholmod_sparse* held) const { cholmod_l_free_sparse(&held, context); }
+};
+using owned_sparse = std::unique_ptr<cholmod_sparse, sparse_release>;
+
 /// CHOLMOD's settings, status and workspace.
 class suite_context : public cholmod_common {
  public:
@@ -39,13 +45,11 @@ class suite_context : public cholmod_common {
 
   /// Throws if the last call failed.
   void check(std::string_view library) const;
+  /// The same, for a call that made a matrix.
+  owned_sparse own(cholmod_sparse* made, std::string_view library);
+  /// Sets it to factor as L L^H in this order, and to stop at the first pivot that is not positive.
+  void prepare_for_cholesky(int ordering);
 };
-
-struct sparse_release {
-  suite_context* context;
-  void operator()(cholmod_sparse* held) const { cholmod_l_free_sparse(&held, context); }
-};
-using owned_sparse = std::unique_ptr<cholmod_sparse, sparse_release>;
 
 /// CHOLMOD starts four OpenMP threads for each small copy, and they then spin against OpenBLAS's. While this
 /// lives, the calling thread starts none.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <random>
 #include <vector>
 
 // Arithmetic on the vectors of the sparse QR.
@@ -27,6 +28,14 @@ std::vector<T> normalised(std::vector<T> x) {
   const double length = length_of(x);
   for (T& value : x) value /= length;
   return x;
+}
+
+template <class T>
+std::vector<T> random_direction(std::size_t length, std::size_t seed = 0) {
+  std::minstd_rand random(static_cast<unsigned>(seed) + 1);
+  std::vector<T> x(length);
+  for (T& value : x) value = std::uniform_real_distribution(-1.0, 1.0)(random);
+  return normalised(x);
 }
 
 /// x, less its parts along some orthonormal vectors.

@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "core/cuda/check.hpp"
 #include "core/cuda/data_type.hpp"
+#include "core/pool.hpp"
 #include "core/trace.hpp"
 #include "distributed/engine.hpp"
 #include "fusion/evaluate.hpp"
@@ -48,6 +50,23 @@ struct session {
     if (handle != nullptr) cusolverMgDestroy(handle);
   }
 
+  /// Starts the library unless that is done. It takes far longer than a copy or a product, which do not use
+  /// it.
+  void open(std::string_view operation, const std::vector<place>& places) {
+    if (grid != nullptr) return;
+    if (handle != nullptr) cusolverMgDestroy(std::exchange(handle, nullptr));
+    std::vector<int> ids(places.size());
+    std::ranges::transform(places, ids.begin(), [](const place& at) { return at.where.index(); });
+    const auto count = static_cast<int>(ids.size());
+    check_status(operation, cusolverMgCreate(&handle));
+    const cusolverStatus_t status = cusolverMgDeviceSelect(handle, count, ids.data());
+    if (status == CUSOLVER_STATUS_INVALID_VALUE)
+      fail<device_error>(operation, "cuSOLVERMg refuses a grid of these {} GPUs", count);
+    check_status(operation, status);
+    check_status(operation,
+                 cusolverMgCreateDeviceGrid(&grid, 1, count, ids.data(), CUDALIBMG_GRID_MAPPING_COL_MAJOR));
+  }
+
   std::mutex mutex;
   cusolverMgHandle_t handle = nullptr;
   cudaLibMgGrid_t grid = nullptr;
@@ -68,7 +87,10 @@ class call {
         places_(a.grid->places),
         gpu_(places_[0].where),
         type_(a.type),
-        tile_(std::min(a.columns.block, a.columns.length)) {}
+        tile_(std::min(a.columns.block, a.columns.length)) {
+    retry_if_out_of_memory(places_[0].where, [&] { state.open(operation, places_); });
+    check(cudaSetDevice(places_[0].where.index()), operation);
+  }
   call(const call&) = delete;
   call& operator=(const call&) = delete;
   ~call() {

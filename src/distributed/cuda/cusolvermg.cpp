@@ -7,7 +7,6 @@
 #include "core/cuda/check.hpp"
 #include "core/cuda/data_type.hpp"
 #include "core/cuda/driver.hpp"
-#include "core/pool.hpp"
 #include "core/shape.hpp"
 #include "distributed/cuda/call.hpp"
 #include "distributed/in_process.hpp"
@@ -152,18 +151,6 @@ class gpu_engine final : public device_row {
   explicit gpu_engine(const std::vector<device>& gpus) : device_row(gpus) {
     largest_block = 512;
     connect(gpus);
-    std::vector<int> ids(gpus.size());
-    std::ranges::transform(gpus, ids.begin(), &device::index);
-    const callers_gpu restored;
-    const current_gpu gpu(gpus[0]);
-    check_status("grid", cusolverMgCreate(&state_.handle));
-    const cusolverStatus_t status = cusolverMgDeviceSelect(state_.handle, columns, ids.data());
-
-    if (status == CUSOLVER_STATUS_INVALID_VALUE)
-      fail<device_error>("grid", "cuSOLVERMg refuses these {} GPUs", columns);
-    check_status("grid", status);
-    check_status("grid", cusolverMgCreateDeviceGrid(&state_.grid, 1, columns, ids.data(),
-                                                    CUDALIBMG_GRID_MAPPING_COL_MAJOR));
   }
 
   std::string name() const override { return "cuSOLVERMg"; }
@@ -224,9 +211,7 @@ class cusolvermg_backend final : public distributed_backend {
   }
 
   std::shared_ptr<engine> make_engine(const std::vector<device>& gpus) override {
-    std::shared_ptr<engine> made;
-    retry_if_out_of_memory(gpus[0], [&] { made = std::make_shared<gpu_engine>(gpus); });
-    return made;
+    return std::make_shared<gpu_engine>(gpus);
   }
 };
 

@@ -84,6 +84,13 @@ inline constexpr bool is_complex = same<T, c64> || same<T, c128>;
 template <class T>
 using wrapping = choose<sizeof(T) == 8, u64, u32>;
 
+template <int Bytes>
+using unsigned_of = choose<Bytes == 1, u8, choose<Bytes == 2, u16, choose<Bytes == 4, u32, u64>>>;
+
+template <class T>
+inline constexpr int fraction_bits = sizeof(T) == 4 ? 23 : 52;
+template <class T>
+inline constexpr int highest_exponent = sizeof(T) == 4 ? 127 : 1023;
 template <class T>
 inline constexpr int bit_count = 8 * sizeof(T);
 template <class T>
@@ -96,6 +103,12 @@ INGOT_FN To bit_cast(From value) {
   return __builtin_bit_cast(To, value);
 }
 
+/// 2^n, for an n at which that is a normal number.
+template <class T>
+INGOT_FN T power_of_two(i32 n) {
+  return bit_cast<T>(static_cast<wrapping<T>>(n + highest_exponent<T>) << fraction_bits<T>);
+}
+
 /// condition ? a : b, in a form that the host compiler vectorises whatever surrounds it.
 template <class T>
 INGOT_FN T select(bool condition, T a, T b) {
@@ -105,7 +118,7 @@ INGOT_FN T select(bool condition, T a, T b) {
   } else if constexpr (is_bool<T>) {
     return select<u8>(condition, a, b) != 0;
   } else {
-    using word = choose<sizeof(T) == 1, u8, choose<sizeof(T) == 2, u16, wrapping<T>>>;
+    using word = unsigned_of<sizeof(T)>;
     const word mask = condition ? static_cast<word>(-1) : word{0};
     return bit_cast<T>(static_cast<word>((bit_cast<word>(a) & mask) | (bit_cast<word>(b) & ~mask)));
   }

@@ -8,16 +8,6 @@ namespace ingot::kernel {
 
 template <class T>
 inline constexpr T pi = static_cast<T>(3.14159265358979323846);
-template <class T>
-inline constexpr int fraction_bits = sizeof(T) == 4 ? 23 : 52;
-template <class T>
-inline constexpr int highest_exponent = sizeof(T) == 4 ? 127 : 1023;
-
-/// 2^n, for an n at which that is a normal number.
-template <class T>
-INGOT_FN T power_of_two(i32 n) {
-  return bit_cast<T>(static_cast<wrapping<T>>(n + highest_exponent<T>) << fraction_bits<T>);
-}
 
 namespace libm {
 

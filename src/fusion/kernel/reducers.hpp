@@ -72,13 +72,12 @@ struct scaled_prod {
   template <class Real>
   static INGOT_FN pack<Real, 2> split(Real x) {
     using word = wrapping<Real>;
-    constexpr int fraction_bits = sizeof(Real) == 4 ? 23 : 52;
-    constexpr i32 bias = sizeof(Real) == 4 ? 127 : 1023;
+    constexpr i32 bias = highest_exponent<Real>;
     const bool small = libm::fabs(x) < Real{0x1p-60};
     const word bits = bit_cast<word>(x * select(small, Real{0x1p64}, Real{1}));
-    const i32 field = static_cast<i32>(bits >> fraction_bits) & (2 * bias + 1);
+    const i32 field = static_cast<i32>(bits >> fraction_bits<Real>) & (2 * bias + 1);
     const i32 exponent = select((field == 0) | (field == 2 * bias + 1), 0, field - bias);
-    return {{bit_cast<Real>(bits - (static_cast<word>(exponent) << fraction_bits)),
+    return {{bit_cast<Real>(bits - (static_cast<word>(exponent) << fraction_bits<Real>)),
              static_cast<Real>(exponent) - select(small, Real{64}, Real{0})}};
   }
 

@@ -20,10 +20,6 @@ bool is_aligned(const void* address, std::size_t bytes) {
   return reinterpret_cast<std::uintptr_t>(address) % bytes == 0;
 }
 
-int power_of_two_for(std::int64_t count, int limit) {
-  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp<std::int64_t>(count, 1, limit))));
-}
-
 template <class X>
 coefficient<X> coefficient_of(const operand& value, device where) {
   const kernel::blas::number number = kernel_number("gemm", value, element_type<X>, current_queue(where));

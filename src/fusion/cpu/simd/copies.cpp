@@ -82,9 +82,7 @@ template <int Bytes>
 void copy_tile(void* to, tile_strides to_strides, const void* from, tile_strides from_strides,
                tile_shape shape) {
   if constexpr (Bytes <= 8) {
-    using namespace kernel;
-    using word = choose<Bytes == 1, u8, choose<Bytes == 2, u16, choose<Bytes == 4, u32, u64>>>;
-    if (squares<word>::try_copy(to, to_strides, from, from_strides, shape)) return;
+    if (squares<kernel::unsigned_of<Bytes>>::try_copy(to, to_strides, from, from_strides, shape)) return;
   }
   // Run along the longer side of a thin tile, and otherwise keep off the larger jumps in memory.
   const bool thin = shape.rows < 8 || shape.columns < 8;
