@@ -1,11 +1,11 @@
 #include "algorithm/arguments.hpp"
 #include "algorithm/compaction.hpp"
 #include "core/fail.hpp"
-#include "fusion/pending.hpp"
+#include "fusion/reduction.hpp"
 #include "ingot/algorithm.hpp"
 #include "ingot/elementwise.hpp"
 #include "ingot/indexing.hpp"
-#include "ingot/scan.hpp"
+#include "ingot/reduction.hpp"
 
 namespace ingot {
 
@@ -31,8 +31,7 @@ partition_result stable_partition(const array& x, const array& mask) {
 }
 
 array find_if(const array& x, const array& mask) {
-  return reduce(where(mask_for("find_if", x, mask), positions("find_if", x.shape(), x.device()), x.size()),
-                combine::min, x.size());
+  return first_true("find_if", mask_for("find_if", x, mask));
 }
 
 array find(const array& x, operand value) { return find_if(x, x == std::move(value)); }

@@ -19,8 +19,6 @@ using kernel::loop_of;
 
 namespace {
 
-constexpr int gpu_batch = 4;
-
 /// How the inner axis is moved: in the widest words that alignment allows, if all of it shares an index.
 struct inner_words {
   int bytes;
@@ -67,6 +65,30 @@ struct gather_rows {
     std::memcpy(to + i * row_bytes, from.at({row.outer, std::max<std::int64_t>(position, 0), 0}), row_bytes);
   }
 };
+
+/// The CPU's gather of places `first` to `end`, in runs along the last axis that is longer than 1.
+template <class Word, class Index>
+void gather_runs(const lookup<Index> map, const view3 from, Word* to, std::int64_t first, std::int64_t end,
+                 kernel::i32* failed) {
+  const bool is_across = map.inner.value > 1;
+  const std::int64_t index_step = is_across ? map.indices.strides.inner : map.indices.strides.entry;
+  const std::int64_t source_step = is_across ? from.strides.inner : 0;
+  while (first < end) {
+    const site start = map.template locate<false>(first);
+    const std::int64_t run_end =
+        std::min(end, first + (is_across ? map.inner.value - start.inner : map.entries.value - start.entry));
+    const char* index = map.indices.at(start);
+    const char* source = from.at({start.outer, 0, start.inner});
+    for (; first < run_end; ++first, index += index_step, source += source_step) {
+      std::int64_t position = map.resolve(kernel::algorithm::load<Index>(index));
+      if (position < 0) {
+        if (failed != nullptr) kernel::raise_flag(failed);
+        position = 0;
+      }
+      store(to + first, kernel::algorithm::load<Word>(source + position * from.strides.entry));
+    }
+  }
+}
 
 template <class Index>
 winner_table<Index> table_of(step& call, const last_entries* winners) {
@@ -149,10 +171,15 @@ array gather_lines(const array& source, const array& indices, index_mode mode, s
   with_mover(inner, source.shape(0), indices, [&]<class Word, class Index, bool Flat>() {
     const auto map = lookup_of<Index>(first_index, indices, source.shape(1), inner.count, mode);
     auto* words = reinterpret_cast<Word*>(to.first);
-    if (!call.on_gpu())
-      return call.for_each(count, gather<Word, Index, Flat, 1>{map, from, words, count, failed});
-    call.for_each_on_gpu(divide_up(count, 32 * gpu_batch) * 32,
-                         gather<Word, Index, Flat, gpu_batch>{map, from, words, count, failed});
+    using body = gather<Word, Index, Flat>;
+    if (call.on_gpu())
+      return call.for_each_on_gpu(divide_up(count, 32 * body::batch) * 32,
+                                  body{map, from, words, count, failed});
+    call.on_cpu([&] {
+      for_ranges(count, default_grain / 2, [&](std::int64_t first, std::int64_t end) {
+        gather_runs(map, from, words, first, end, failed);
+      });
+    });
   });
   return result;
 }

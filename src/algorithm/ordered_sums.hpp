@@ -32,10 +32,10 @@ struct wide_sum<double> {
 
   void add(double term) { total = compensated::merge(total, compensated::lift(term, 1, 0, 0)); }
   void add(wide_sum other) { total = compensated::merge(total, other.total); }
-  double rounded() const { return total.low == 0 ? total.high : compensated::finish(total, 1); }
+  double rounded() const { return kernel::select(total.low == 0, total.high, compensated::finish(total, 1)); }
 };
 
-/// A task has one line of the outer axis, a band of the inner one, and a part of the entries. Each part has
+/// A task has one line of the outer axis, a band of its bins, and a part of the entries. Each part has
 /// its own sums, and their number depends on the shape alone, so the bits do not depend on the threads.
 template <class T, class Index>
 class ordered_sums {
@@ -69,6 +69,8 @@ class ordered_sums {
  private:
   using sum = wide_sum<T>;
 
+  bool outgrows_cache() const { return length_ > (1 << 20) / std::int64_t{sizeof(sum)}; }
+
   static void settle(T& bin, sum total) {
     total.add(bin);
     bin = total.rounded();
@@ -77,14 +79,16 @@ class ordered_sums {
   bool gather_terms(std::int64_t task, sum* sums) const {
     const std::int64_t part = task / (outer_ * bands_);
     const std::int64_t line = task / bands_ % outer_;
-    const std::int64_t left = task % bands_ * inner_ / bands_;
-    const std::int64_t right = (task % bands_ + 1) * inner_ / bands_;
+    const std::int64_t cut = inner_ > 1 ? inner_ : length_;
+    const std::int64_t left = task % bands_ * cut / bands_;
+    const std::int64_t right = (task % bands_ + 1) * cut / bands_;
     const std::int64_t first = entries_ / parts_ * part;
     const std::int64_t end = part + 1 == parts_ ? entries_ : first + entries_ / parts_;
     sum* const own = sums + part * bin_count_ + line * length_ * inner_;
     if (inner_ == 1) {
-      vectorised([own, length = length_] { std::fill_n(own, length, sum{}); });
-      return add_elements(terms_, line, first, end, own);
+      vectorised([=] { std::fill(own + left, own + right, sum{}); });
+      return outgrows_cache() ? add_elements_within(terms_, line, first, end, left, right, own)
+                              : add_elements(terms_, line, first, end, own);
     }
     for (std::int64_t row = 0; row < length_; ++row)
       std::fill(own + row * inner_ + left, own + row * inner_ + right, sum{});
@@ -103,6 +107,33 @@ class ordered_sums {
       const std::int64_t position = terms.map.resolve(term.index);
       if (position < 0) return false;
       sums[position].add(term.value);
+    }
+    return true;
+  }
+
+  /// Picks out a batch of the terms for bins `left` to `right`, so that it can ask for those bins early.
+  static bool add_elements_within(const kernel::algorithm::scattered<T, Index> terms, std::int64_t line,
+                                  std::int64_t first, std::int64_t end, std::int64_t left, std::int64_t right,
+                                  sum* sums) {
+    constexpr int batch = 1024;
+    constexpr int ahead = 48;
+    std::int64_t positions[batch];
+    T values[batch];
+    for (; first < end; first += batch) {
+      int kept = 0;
+      for (std::int64_t entry = first; entry < std::min(first + batch, end); ++entry) {
+        const auto term = terms.fetch_at({line, entry, 0});
+        const std::int64_t position = terms.map.resolve(term.index);
+        if (position < 0) return false;
+        positions[kept] = position;
+        values[kept] = term.value;
+        kept +=
+            static_cast<std::uint64_t>(position - left) < static_cast<std::uint64_t>(right - left) ? 1 : 0;
+      }
+      for (int k = 0; k < kept; ++k) {
+        if (k + ahead < kept) __builtin_prefetch(sums + positions[k + ahead], 1);
+        sums[positions[k]].add(values[k]);
+      }
     }
     return true;
   }
@@ -127,10 +158,11 @@ class ordered_sums {
   std::int64_t inner_ = terms_.map.inner.value;
   std::int64_t length_ = terms_.map.length;
   std::int64_t bin_count_ = outer_ * length_ * inner_;
-  std::int64_t bands_ = std::clamp<std::int64_t>(inner_ / 32, 1, divide_up(cpu_threads(), outer_));
   /// Few enough that their sums are small beside the terms.
   std::int64_t parts_ = std::clamp<std::int64_t>(
       std::min(entries_ / (8 * length_), entries_* inner_ / default_grain), 1, divide_up(64, outer_));
+  std::int64_t bands_ = std::clamp<std::int64_t>(inner_ == 1 && outgrows_cache() ? length_ : inner_ / 32, 1,
+                                                 divide_up(cpu_threads(), outer_* parts_));
 };
 
 }  // namespace ingot::detail::algorithm

@@ -84,12 +84,23 @@ std::optional<std::int64_t> best_divisor(std::int64_t n, Cost cost_of) {
 
 double octaves_between(double a, double b) { return std::abs(std::log2(a / b)); }
 
+/// FFTW's quick plans are poor once a line has outgrown the cache, and one line would have one thread.
+constexpr std::int64_t most_line_bytes = 256 << 10;
+
+/// FFTW's time for a factor past 13 grows with that factor. It halves an even real length, which a chirp does
+/// not.
+bool chirp_beats_fftw(const line_job& work, std::int64_t count) {
+  const bool is_halved = work.input_type() != work.output_type() && work.length % 2 == 0;
+  return !is_halved && count * work.length >= 1 << 11 && work.length < most_line_bytes &&
+         sum_of_factors_past(13, work.length) >= 37 && !work.gain && has_simple_sides(work) &&
+         chirp_length(work) * itemsize(complex_type(work.precision())) <= most_line_bytes / 2;
+}
+
 double run_on_cpu(const line_job& work, lines& arranged) {
-  // FFTW's quick plans are poor once a line has outgrown the cache, and one line would have one thread.
   const std::int64_t bytes =
       work.length * itemsize(work.input_type() == work.output_type() ? work.input_type() : work.precision());
-  const bool is_long = bytes > 256 << 10;
-  const bool takes_chirp = is_awkward(work.length);
+  const bool is_long = bytes > most_line_bytes;
+  const bool takes_chirp = is_awkward(work.length) || chirp_beats_fftw(work, arranged.count);
   // A chirp's scratch is several times its signals.
   const std::int64_t most_lines = std::max<std::int64_t>((1 << 19) / work.length, work.segments);
   if (!is_long && !takes_chirp) {

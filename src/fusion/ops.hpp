@@ -125,6 +125,7 @@
   X(nanmax,    floats)        \
   X(argmin,    reals)         \
   X(argmax,    reals)         \
+  X(find,      bytes)         \
   X(var,       floats)        \
   X(deviation, floats)        \
   X(norm,      floats)
@@ -233,7 +234,7 @@ constexpr const char* name_of(reducer_kind kind) {
 }
 
 constexpr bool is_indexed(reducer_kind kind) {
-  return kind == reducer_kind::argmin || kind == reducer_kind::argmax;
+  return kind == reducer_kind::argmin || kind == reducer_kind::argmax || kind == reducer_kind::find;
 }
 
 /// Arithmetic on the two 16-bit floating-point types is done in float32 and rounded back.

@@ -210,6 +210,16 @@ void detail::any_into(void* result, const array& x) {
   reduce_into(result, x, {"any", x, reduce_options{}}, searching);
 }
 
+array detail::first_true(const char* operation, const array& mask) {
+  return reduce(mask, {operation, mask, reduce_options{}},
+                {.kind = reducer_kind::find,
+                 .read_as = boolean,
+                 .accumulator = uint8,
+                 .result = int64,
+                 .divisor = static_cast<double>(mask.size()),
+                 .of_nothing = 0});
+}
+
 array all(const array& x, const reduce_options& options) {
   return reduce(x, {"all", x, options},
                 {.kind = reducer_kind::min, .read_as = boolean, .accumulator = uint8, .of_nothing = true});

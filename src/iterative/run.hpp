@@ -91,7 +91,7 @@ class run {
           std::min(tiles_, body::has_sums ? Pass::resident_blocks * processors_ : most_blocks);
       call.for_each_on_gpu(blocks * kernel::loop<body>::threads, work);
     } else if (!control_.stopped()) {
-      call.for_each(tiles_, work, tile_grain);
+      call.for_each_in_vectors(tiles_, work, tile_grain);
       work.close(tiles_);
     }
   }

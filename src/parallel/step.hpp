@@ -9,6 +9,7 @@
 #include "core/queue.hpp"
 #include "core/shape.hpp"
 #include "core/trace.hpp"
+#include "core/vectorised.hpp"
 #include "fusion/backend.hpp"
 #include "ingot/array.hpp"
 #include "parallel/kernel/loops_in_turn.hpp"
@@ -85,6 +86,14 @@ class INGOT_API step {
     if (count == 0) return;
     show_loop(entry_point_of<kernel::loop<Body>>);
     for_each_on_cpu(count, body, grain);
+  }
+
+  /// The same on the CPU, for a body with loops of its own that gain from the widest vectors.
+  template <class Body>
+  void for_each_in_vectors(std::int64_t count, const Body& body, std::int64_t grain) {
+    show_loop(entry_point_of<kernel::loop<Body>>);
+    for_each_on_cpu(
+        count, [&](std::int64_t i) { vectorised([&] { body(i); }); }, grain);
   }
 
   /// The same for a body that only the CPU runs.

@@ -62,7 +62,7 @@ TEST_F(AlgorithmSource, Scans) {
 TEST_F(AlgorithmSource, TalliesGathersAndSearches) {
   expect_all_compile<tally<occurrences<u8>, true>, tally<intervals<f32, f32>, true>,
                      tally<scattered<f64, i32>, true>, tally<peaks<f32, i64>, false>,
-                     tally<digits<f64, i64>, true>, loop<gather<word<16>, i32, false, 4>>,
+                     tally<digits<f64, i64>, true>, loop<gather<word<16>, i32, false>>,
                      loop<search<f64, true, 2>>, loop<settle_bins<f32>>>();
   expect_compiles(detail::entry_point_of_loops<clear_bins, tally_one<peaks<f64, i32>>,
                                                tally_one<digits<f64, i32>>, settle_bins<f64>>());

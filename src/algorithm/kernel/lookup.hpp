@@ -49,7 +49,8 @@ struct lookup {
 
   /// A position below `length`, or -1.
   INGOT_FN i64 resolve(i64 index) const {
-    if (static_cast<u64>(index) < static_cast<u64>(length)) return index;
+    if (static_cast<u64>(index) < static_cast<u64>(length)) [[likely]]
+      return index;
     if (mode == outside::clip) return index < 0 ? 0 : length - 1;
     if (mode == outside::wrap) index %= length;
     if (index < 0) index += length;
@@ -57,10 +58,11 @@ struct lookup {
   }
 };
 
-/// An index takes Batch places, `spacing` apart, and has all their loads in flight at once.
-template <class Word, class Index, bool Flat, int Batch>
+/// On the GPU. An index takes a batch of places, a warp apart, and has all their loads in flight at once.
+template <class Word, class Index, bool Flat>
 struct gather {
   static constexpr const char* source = "algorithm/kernel/lookup.hpp";
+  static constexpr int batch = 4;
 
   lookup<Index> map;
   view3 from;
@@ -70,26 +72,26 @@ struct gather {
   i32* failed;
 
   INGOT_FN void operator()(i64 i) const {
-    constexpr int spacing = Batch == 1 ? 1 : 32;
-    const i64 first = static_cast<u64>(i) / spacing * (spacing * Batch) + static_cast<u64>(i) % spacing;
-    site places[Batch];
-    Index indices[Batch];
-    Word values[Batch];
+    constexpr int spacing = 32;
+    const i64 first = static_cast<u64>(i) / spacing * (spacing * batch) + static_cast<u64>(i) % spacing;
+    site places[batch];
+    Index indices[batch];
+    Word values[batch];
     INGOT_UNROLL
-    for (int k = 0; k < Batch; ++k) {
-      places[k] = map.template locate<Flat>(Batch == 1 ? first : lesser(first + k * spacing, count - 1));
+    for (int k = 0; k < batch; ++k) {
+      places[k] = map.template locate<Flat>(lesser(first + k * spacing, count - 1));
       indices[k] = map.index_at(places[k]);
     }
     bool bad = false;
     INGOT_UNROLL
-    for (int k = 0; k < Batch; ++k) {
+    for (int k = 0; k < batch; ++k) {
       const i64 position = map.resolve(indices[k]);
       bad |= position < 0;
       values[k] = load<Word>(from.at({places[k].outer, position < 0 ? 0 : position, places[k].inner}));
     }
     INGOT_UNROLL
-    for (int k = 0; k < Batch; ++k) {
-      if (Batch == 1 || first + k * spacing < count) store(to + first + k * spacing, values[k]);
+    for (int k = 0; k < batch; ++k) {
+      if (first + k * spacing < count) store(to + first + k * spacing, values[k]);
     }
     if (bad && failed != nullptr) raise_flag(failed);
   }

@@ -110,7 +110,8 @@ using prod = choose<is_float<T>, scaled_prod<T>, plain_prod<T>>;
 
 template <class T, bool Greatest>
 struct extreme : plain<extreme<T, Greatest>, T> {
-  static constexpr bool ignores_repeats = true;
+  static constexpr bool greatest = Greatest;
+  static constexpr bool skips_nan = false;
 
   static INGOT_FN T identity() {
     if constexpr (is_float<T>) {
@@ -128,7 +129,8 @@ using max = extreme<T, true>;
 
 template <class T, bool Greatest>
 struct extreme_number : plain<extreme_number<T, Greatest>, T> {
-  static constexpr bool ignores_repeats = true;
+  static constexpr bool greatest = Greatest;
+  static constexpr bool skips_nan = true;
 
   static INGOT_FN T identity() { return not_a_number<T>(); }
   static INGOT_FN T combine(T a, T b) { return Greatest ? op::fmax(a, b) : op::fmin(a, b); }
@@ -226,6 +228,14 @@ template <class T>
 using argmin = arg_extreme<T, false>;
 template <class T>
 using argmax = arg_extreme<T, true>;
+
+/// The place of the first byte that is 1, or else the divisor.
+template <class T>
+struct find : argmax<T> {
+  static INGOT_FN i64 finish(typename argmax<T>::state total, f64 divisor) {
+    return total.best != 0 ? total.index : static_cast<i64>(divisor);
+  }
+};
 
 /// One pass by Chan's update. Means are held relative to one of the values, so that a large common offset
 /// costs no accuracy.

@@ -12,14 +12,16 @@ struct shadow_sums {
 
   /// It may add to more than the first `count`.
   template <class X>
-  INGOT_FN void add(i64 i, X value, int count) {
+  INGOT_FN void add(i64 i, X value, [[maybe_unused]] int count) {
     u64 bits = static_cast<u64>(i + 1) * 0x9e3779b97f4a7c15UL;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9UL;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebUL;
     bits ^= bits >> 31;
     INGOT_UNROLL
     for (int j = 0; j < group_size; ++j) {
+#ifdef __CUDACC__
       if (j == group_size / 2 && count <= j) break;
+#endif
       // 256 and the byte, as the leading bits of a fraction, cost less than a conversion.
       const f64 shadow = bit_cast<f64>(0x4070000000000000UL | (bits >> 8 * j & 255) << 44) - 383.5;
       add_to(at[j], shadow * as<W>(value));

@@ -25,7 +25,7 @@ inline constexpr int most_resident_blocks = 4;
 
 /// What a pass need not say for itself.
 struct plain_pass {
-  /// How many elements a thread fetches before it writes any.
+  /// How many elements a thread of the GPU fetches before it writes any.
   static constexpr int batch = 4;
   /// Whether the GPU starts at the end, which the pass before has left in the cache.
   static constexpr bool backward = false;
@@ -55,33 +55,6 @@ struct sweep {
   /// How many blocks have ended. It is left at 0.
   u32* ended;
 
-  /// Elements first, first + Apart, and so on.
-  template <int Apart>
-  INGOT_FN void visit(const Pass& own, i64 first, sums& total) const {
-    decltype(own.fetch(first)) fetched[Pass::batch];
-    INGOT_UNROLL
-    for (int i = 0; i < Pass::batch; ++i) fetched[i] = own.fetch(first + i64{i} * Apart);
-    sums part{};
-    INGOT_UNROLL
-    for (int i = 0; i < Pass::batch; ++i) {
-      // A sum of its own for each batch shortens the CPU's chain of additions.
-      own.update(first + i64{i} * Apart, fetched[i], Apart == 1 && Pass::batch > 1 ? part : total);
-    }
-    if constexpr (has_sums && Apart == 1 && Pass::batch > 1) {
-      total = bit_cast<sums>(added(bit_cast<numbers>(total), bit_cast<numbers>(part)));
-    }
-  }
-
-  template <int Apart>
-  INGOT_FN void visit_tile(const Pass& own, i64 tile, int lane, sums& total) const {
-    const i64 first = tile * tile_length + lane;
-    if ((tile + 1) * tile_length <= length) {
-      for (int at = 0; at < tile_length; at += Apart * Pass::batch) visit<Apart>(own, first + at, total);
-    } else {
-      for (i64 i = first; i < length; i += Apart) own.update(i, own.fetch(i), total);
-    }
-  }
-
   static INGOT_FN numbers added(numbers a, const numbers& b) {
     INGOT_UNROLL
     for (int i = 0; i < words; ++i) a.at[i] += b.at[i];
@@ -90,6 +63,21 @@ struct sweep {
 
 #ifdef __CUDACC__
   static constexpr int threads = 256;
+
+  INGOT_FN void visit_tile(const Pass& own, i64 tile, sums& total) const {
+    const i64 first = tile * tile_length + threadIdx.x;
+    if ((tile + 1) * tile_length > length) {
+      for (i64 i = first; i < length; i += threads) own.update(i, own.fetch(i), total);
+      return;
+    }
+    for (int at = 0; at < tile_length; at += threads * Pass::batch) {
+      decltype(own.fetch(first)) fetched[Pass::batch];
+      INGOT_UNROLL
+      for (int i = 0; i < Pass::batch; ++i) fetched[i] = own.fetch(first + at + i64{i} * threads);
+      INGOT_UNROLL
+      for (int i = 0; i < Pass::batch; ++i) own.update(first + at + i64{i} * threads, fetched[i], total);
+    }
+  }
 
   /// Thread i gets the block's total of number i.
   static INGOT_FN f64 sum_over_block(const numbers& own) {
@@ -140,17 +128,42 @@ struct sweep {
     sums total{};
     const i64 tiles = (length + tile_length - 1) / tile_length;
     for (i64 tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-      visit_tile<threads>(own, Pass::backward ? tiles - 1 - tile : tile, threadIdx.x, total);
+      visit_tile(own, Pass::backward ? tiles - 1 - tile : tile, total);
     }
     if constexpr (has_sums) close(bit_cast<numbers>(total));
   }
 #else
+  /// Each has its own sums. Their number is the same for every instruction set, and so are the bits.
+  static constexpr int lanes = 16;
+
+  static INGOT_FN void visit(const Pass& own, i64 i, f64 (&totals)[words][lanes], int lane) {
+    sums part{};
+    own.update(i, own.fetch(i), part);
+    if constexpr (has_sums) {
+      const auto terms = bit_cast<numbers>(part);
+      INGOT_UNROLL
+      for (int k = 0; k < words; ++k) totals[k][lane] += terms.at[k];
+    }
+  }
+
   void operator()(i64 tile) const {
     Pass own = pass;
     own.begin(run);
-    sums total{};
-    visit_tile<1>(own, tile, 0, total);
-    if constexpr (has_sums) partials[tile] = bit_cast<numbers>(total);
+    f64 totals[words][lanes] = {};
+    const i64 end = spmv::lesser((tile + 1) * tile_length, length);
+    i64 first = tile * tile_length;
+    for (; first + lanes <= end; first += lanes) {
+#pragma omp simd
+      for (int lane = 0; lane < lanes; ++lane) visit(own, first + lane, totals, lane);
+    }
+    for (int lane = 0; first + lane < end; ++lane) visit(own, first + lane, totals, lane);
+    if constexpr (has_sums) {
+      numbers total{};
+      for (int lane = 0; lane < lanes; ++lane) {
+        for (int k = 0; k < words; ++k) total.at[k] += totals[k][lane];
+      }
+      partials[tile] = total;
+    }
   }
 
   void close(i64 tiles) const {

@@ -23,7 +23,20 @@ struct inner_product : plain_pass {
 
 inline constexpr int group_size = 8;
 
-/// Up to group_size vectors, which one pass reads side by side.
+/// Element i of a vector if it is present, else zero. The CPU then reads `spare`, since a branch would keep
+/// its loop from being vectorised.
+template <class X>
+INGOT_FN X load_if(bool is_present, const X* vector, [[maybe_unused]] const X* spare, i64 i) {
+#ifdef __CUDACC__
+  return is_present ? load<X>(vector + i) : X{};
+#else
+  return select(
+      is_present,
+      load<X>(bit_cast<const X*>(select(is_present, bit_cast<u64>(vector), bit_cast<u64>(spare))) + i), X{});
+#endif
+}
+
+/// From 1 to group_size vectors, which one pass reads side by side.
 template <class X>
 struct vector_group {
   const X* at[group_size];
@@ -33,7 +46,7 @@ struct vector_group {
   INGOT_FN pack<X, group_size> fetch(i64 i) const {
     pack<X, group_size> values;
     INGOT_UNROLL
-    for (int j = 0; j < group_size; ++j) values.at[j] = j < count ? load<X>(at[j] + i) : X{};
+    for (int j = 0; j < group_size; ++j) values.at[j] = load_if(j < count, at[j], at[0], i);
     return values;
   }
 };
@@ -75,7 +88,7 @@ struct subtract_group : plain_pass {
 
   INGOT_FN void begin(const control& /*run*/) { terms.begin(factors); }
   INGOT_FN fetched fetch(i64 i) const {
-    return {base == nullptr ? X{} : load<X>(base + i), terms.vectors.fetch(i)};
+    return {load_if(base != nullptr, base, terms.vectors.at[0], i), terms.vectors.fetch(i)};
   }
   INGOT_FN void update(i64 i, const fetched& in, sums& total) const {
     const X left = in.base - terms.of(in.terms);

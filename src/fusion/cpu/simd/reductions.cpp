@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "fusion/cpu/kernels.hpp"
+#include "fusion/cpu/simd/extremes.hpp"
 #include "fusion/cpu/tiling.hpp"
 #include "fusion/kernel/arguments.hpp"
 #include "fusion/kernel/reducers.hpp"
@@ -94,11 +95,6 @@ struct loops {
 #pragma omp simd
         for (int i = 0; i < width; ++i) absorb_down<1>(columns[i], values + at + i, 0, 0, 0);
       }
-      if constexpr (requires { R::ignores_repeats; }) {
-#pragma omp simd
-        for (int i = 0; i < width; ++i) absorb_down<1>(columns[i], values + count - width + i, 0, 0, 0);
-        at = count;
-      }
       merge_halves<width / 2>(columns);
       merge_one(total, columns[0]);
     }
@@ -121,27 +117,11 @@ struct loops {
   /// The extreme is quick to find without its place, and most runs hold no new one.
   static INGOT_FN void absorb_extreme(state& total, const value* values, std::int64_t count,
                                       std::int64_t first, std::int64_t step) {
-    using plain = typename R::without_index;
-    const value best = loops<plain>::with_run(plain::identity(), values, count);
-    if (R::beats(total.best, best)) return;
-    total = R::merge(total, {best, first + place_of(best, values, static_cast<int>(count)) * step});
-  }
-
-  static INGOT_FN int place_of(value best, const value* values, int count) {
-    if (count < width)
-      return std::find_if(values, values + count, [&](value x) { return !R::beats(best, x); }) - values;
-    using least = loops<kernel::reducer::min<int>>;
-    int places[width];
-    least::clear(places, width);
-    // The last vector overlaps the one before, which costs less than a scalar tail.
-    for (int next = 0; next < count; next += width) {
-      const int at = std::min(next, count - width);
-#pragma omp simd
-      for (int i = 0; i < width; ++i)
-        places[i] = std::min(places[i], R::beats(best, values[at + i]) ? count : at + i);
-    }
-    least::template merge_halves<width / 2>(places);
-    return places[0];
+    using search = extremes<value, R::without_index::greatest>;
+    const value best = search::of_run(values, static_cast<int>(count));
+    const bool is_later = total.index < std::min(first, first + (count - 1) * step);
+    if (is_later ? !R::beats(best, total.best) : R::beats(total.best, best)) return;
+    total = R::merge(total, {best, first + search::place_of(best, values, static_cast<int>(count)) * step});
   }
 
   /// Squares need no scaling unless their sum is near an end of the range.
@@ -158,6 +138,9 @@ struct loops {
     state& total = *static_cast<state*>(target);
     if constexpr (R::indexed) {
       absorb_extreme(total, values, count, first, step);
+    } else if constexpr (requires { R::greatest; }) {
+      total = R::merge(total,
+                       extremes<value, R::greatest, R::skips_nan>::of_run(values, static_cast<int>(count)));
     } else if constexpr (requires { R::huge_limit; }) {
       if (!absorb_plain_squares(total, values, count)) total = with_run(total, values, count);
     } else {

@@ -4,6 +4,7 @@
 #include "fusion/cpu/simd/vector.hpp"
 #ifdef __AVX512F__
 #include "fusion/cpu/simd/erf_pieces.hpp"
+#include "fusion/cpu/simd/tanh_pieces.hpp"
 #endif
 
 // glibc's vector math library, called by its ABI names so that it is used at any optimisation level.
@@ -79,7 +80,6 @@ INGOT_VECTOR_MATH_1(acos)
 INGOT_VECTOR_MATH_1(atan)
 INGOT_VECTOR_MATH_1(sinh)
 INGOT_VECTOR_MATH_1(cosh)
-INGOT_VECTOR_MATH_1(tanh)
 INGOT_VECTOR_MATH_1(asinh)
 INGOT_VECTOR_MATH_1(acosh)
 INGOT_VECTOR_MATH_1(atanh)
@@ -92,6 +92,9 @@ INGOT_VECTOR_MATH_2(pow)
 template <>
 struct vector_math<opcode::erf, float> : library_group<float, float_vector, erf_by_pieces> {};
 INGOT_VECTOR_FUNCTION(erf, double, INGOT_DOUBLE_PREFIX "v_erf", double_vector)
+template <>
+struct vector_math<opcode::tanh, float> : library_group<float, float_vector, tanh_by_pieces> {};
+INGOT_VECTOR_FUNCTION(tanh, double, INGOT_DOUBLE_PREFIX "v_tanh", double_vector)
 
 // One instruction each. The masked forms spare GCC a false warning about an undefined vector.
 #define INGOT_EXPONENT_INSTRUCTIONS(T, suffix, every_lane)                               \
@@ -109,6 +112,7 @@ INGOT_EXPONENT_INSTRUCTIONS(float, ps, 0xffff)
 INGOT_EXPONENT_INSTRUCTIONS(double, pd, 0xff)
 #else
 INGOT_VECTOR_MATH_1(erf)
+INGOT_VECTOR_MATH_1(tanh)
 #endif
 
 #endif
