@@ -57,6 +57,17 @@ TEST_P(Filters, TakeLambdasAndBroadcastMasks) {
   EXPECT_FAILS(shape, "(2,)", ig::copy_if(x, ig::asarray({true, false})));
 }
 
+TEST_P(Filters, FindGivesTheFirstOfManyInAnyLayout) {
+  const ig::array x = ig::eval(ig::reshape(ig::arange(300 * 701), {300, 701}));
+  for (const std::int64_t least : {0, 1023, 8192, 150'001, 300 * 701 - 1, 300 * 701}) {
+    EXPECT_EQ(ig::find_if(x, x >= least).item<std::int64_t>(), least);
+    const ig::array turned = ig::transpose(ig::transpose(x).copy());
+    EXPECT_EQ(ig::find_if(turned, turned >= least).item<std::int64_t>(), least);
+    const ig::array backwards = ig::flip(ig::eval(ig::flip(x).copy()));
+    EXPECT_EQ(ig::find_if(backwards, backwards >= least).item<std::int64_t>(), least);
+  }
+}
+
 TEST_P(Filters, NonzeroGivesCoordinates) {
   const arrays at = ig::nonzero(ig::reshape(ig::asarray({0.0, quiet_nan, -0.0, 0.0, 0.5, 2.0}), {2, 1, 3}));
   ASSERT_EQ(at.size(), 3U);
@@ -74,6 +85,7 @@ TEST_P(HugeIndexing, PositionsPassTwoToThe31) {
   const ig::array x = ig::zeros({size}, ig::uint8);
   ig::put(x, ig::asarray({size - 2}), 3);
   EXPECT_EQ(integers_of(ig::flatnonzero(x)), integers{size - 2});
+  EXPECT_EQ(ig::find(x, 3).item<std::int64_t>(), size - 2);
   EXPECT_TRUE(holds(ig::take(ig::cumulative_max(x), ig::asarray({size - 3, size - 1})), {0, 3}));
   EXPECT_TRUE(holds(ig::bincount(x), {size - 1, 0, 0, 1}));
 }

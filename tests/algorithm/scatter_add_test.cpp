@@ -52,8 +52,13 @@ TEST_P(RepeatableSums, CountPastWhereFloatsStall) {
 
 TEST_P(RepeatableSums, OfRowsAreExactOnWholeNumbers) {
   // Lines, entries, bins and the width of a row: in several parts, bands and lines.
-  for (const auto [lines, entries, bins, width] : std::vector<std::array<std::int64_t, 4>>{
-           {1, 3001, 5, 131}, {3, 2000, 7, 70}, {70, 900, 800, 1}, {2, 70'001, 9, 1}, {1, 500, 400, 67}}) {
+  for (const auto [lines, entries, bins, width] :
+       std::vector<std::array<std::int64_t, 4>>{{1, 3001, 5, 131},
+                                                {3, 2000, 7, 70},
+                                                {70, 900, 800, 1},
+                                                {2, 70'001, 9, 1},
+                                                {1, 500, 400, 67},
+                                                {1, 150'001, 140'000, 1}}) {
     const ig::array indices = ig::asarray(draw_integers(entries, 0, bins));
     const ig::array values =
         ig::reshape(ig::asarray(draw_integers(lines * entries * width, -99, 99)), {lines, entries, width});

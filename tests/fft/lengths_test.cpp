@@ -63,6 +63,13 @@ TEST_P(FftLengths, FewLinesOfMiddlingLength) {
   }
 }
 
+TEST_P(FftLengths, LinesWithMiddlingPrimeFactors) {
+  for (const std::int64_t n : {37, 141, 592}) {
+    for (const transform kind : every_transform)
+      check_lines(kind, n == 141 ? ig::float64 : ig::float32, n, 2100 / n + 1, n == 37 ? 0 : 1);
+  }
+}
+
 TEST_P(FftLengths, ManyOfAPowerOfTwo) {
   check_many(transform::ifft, ig::float32, {16, 64, 256, 512, 4096, 8192, 16384});
   check_many(transform::fft, ig::float32, {64, 4096});

@@ -137,6 +137,27 @@ TEST_P(ReductionAccuracy, NanPropagatesFromAnyPlace) {
   }
 }
 
+TEST_P(ReductionAccuracy, TheFirstOfTiedExtremesIsFoundAtEveryPlace) {
+  for (const ig::dtype type : {ig::uint8, ig::int16, ig::int64, ig::float32, ig::float64}) {
+    for (const std::int64_t length : {1, 2, 3, 7, 16, 17, 31, 65, 130, 331}) {
+      SCOPED_TRACE(testing::Message() << type << ", length " << length);
+      const ig::array places = ig::arange(length);
+      // Row i has its ones from column i on.
+      const ig::array steps = ig::eval(ig::triu(ig::ones({length, length}, type)));
+      const ig::array lone = ig::eval(ig::eye(length, type));
+      EXPECT_TRUE(matches(ig::argmax(steps, {.axis = 1}), places));
+      EXPECT_TRUE(matches(ig::argmin(1 - steps, {.axis = 1}), places));
+      EXPECT_TRUE(matches(ig::max(lone, {.axis = 1}), ig::ones({length}, type)));
+      if (!ig::is_floating(type)) continue;
+      const ig::array spoilt = ig::eval(ig::where(lone == 1, NAN, lone));
+      EXPECT_TRUE(matches(ig::argmin(spoilt, {.axis = 1}), places));
+      EXPECT_TRUE(ig::all(ig::isnan(ig::min(spoilt, {.axis = 1}))).item<bool>());
+      EXPECT_TRUE(
+          matches(ig::nanmax(ig::where(lone == 1, lone, NAN), {.axis = 1}), ig::ones({length}, type)));
+    }
+  }
+}
+
 // The correction term of a compensated sum is NaN once an infinity is added.
 TEST_P(ReductionAccuracy, InfinitiesStayInfinite) {
   for (const ig::dtype type : {ig::float32, ig::float64}) {
