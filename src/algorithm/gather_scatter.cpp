@@ -49,6 +49,15 @@ void with_mover(const inner_words& inner, std::int64_t outer, const array& indic
   });
 }
 
+/// The position that an index reads on the CPU.
+template <class Index>
+std::int64_t position_to_read(const lookup<Index>& map, const char* index, kernel::i32* failed) {
+  const std::int64_t position = map.resolve(kernel::algorithm::load<Index>(index));
+  if (position >= 0) return position;
+  if (failed != nullptr) kernel::raise_flag(failed);
+  return 0;
+}
+
 /// The CPU's gather where each index names a row of neighbouring bytes.
 template <class Index>
 struct gather_rows {
@@ -60,9 +69,8 @@ struct gather_rows {
 
   void operator()(std::int64_t i) const {
     const site row = map.template locate<false>(i);
-    const std::int64_t position = map.resolve(map.index_at(row));
-    if (position < 0 && failed != nullptr) kernel::raise_flag(failed);
-    std::memcpy(to + i * row_bytes, from.at({row.outer, std::max<std::int64_t>(position, 0), 0}), row_bytes);
+    const std::int64_t position = position_to_read(map, map.indices.at(row), failed);
+    std::memcpy(to + i * row_bytes, from.at({row.outer, position, 0}), row_bytes);
   }
 };
 
@@ -80,11 +88,7 @@ void gather_runs(const lookup<Index> map, const view3 from, Word* to, std::int64
     const char* index = map.indices.at(start);
     const char* source = from.at({start.outer, 0, start.inner});
     for (; first < run_end; ++first, index += index_step, source += source_step) {
-      std::int64_t position = map.resolve(kernel::algorithm::load<Index>(index));
-      if (position < 0) {
-        if (failed != nullptr) kernel::raise_flag(failed);
-        position = 0;
-      }
+      const std::int64_t position = position_to_read(map, index, failed);
       store(to + first, kernel::algorithm::load<Word>(source + position * from.strides.entry));
     }
   }

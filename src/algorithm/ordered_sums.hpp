@@ -22,6 +22,7 @@ struct wide_sum<float> {
 
   void add(float term) { total += term; }
   void add(wide_sum other) { total += other.total; }
+  static bool is_sound() { return true; }
   float rounded() const { return static_cast<float>(total); }
 };
 
@@ -32,7 +33,11 @@ struct wide_sum<double> {
 
   void add(double term) { total = compensated::merge(total, compensated::lift(term, 1, 0, 0)); }
   void add(wide_sum other) { total = compensated::merge(total, other.total); }
-  double rounded() const { return kernel::select(total.low == 0, total.high, compensated::finish(total, 1)); }
+  /// The error term is NaN once anything has been infinite.
+  bool is_sound() const { return kernel::is_finite(total.low); }
+  double rounded() const {
+    return kernel::select(total.low == 0, total.high, compensated::rounded(total.high, total.low, 1));
+  }
 };
 
 /// A task has one line of the outer axis, a band of its bins, and a part of the entries. Each part has
@@ -45,114 +50,168 @@ class ordered_sums {
 
   /// False, with nothing written, if an index is out of range.
   bool add_to(step& call, T* bins) const {
-    const array scratch = empty({parts_ * bin_count_, sizeof(sum)}, uint8, cpu);
-    sum* const sums = call.write<sum>(scratch);
-    const std::int64_t tasks = parts_ * outer_ * bands_;
-    std::atomic<bool> is_valid = true;
-    const auto gather = [&](std::int64_t task) {
-      if (!gather_terms(task, sums)) is_valid = false;
-    };
-    call.for_each_on_cpu(tasks, gather, divide_up(default_grain * tasks, outer_ * entries_ * inner_));
-    if (!is_valid) return false;
-    for_ranges(bin_count_, 4 * default_grain / parts_, [&](std::int64_t first, std::int64_t end) {
-      vectorised([=, parts = parts_, count = bin_count_] {
-        for (std::int64_t part = 1; part < parts; ++part) {
-          for (std::int64_t i = first; i < end; ++i) sums[i].add(sums[part * count + i]);
-        }
-#pragma omp simd
-        for (std::int64_t i = first; i < end; ++i) settle(bins[i], sums[i]);
+    const sum* const sums = totals(call, 1);
+    if (sums == nullptr) return false;
+    std::atomic<bool> has_left_some = false;
+    for_ranges(bin_count_, 4 * default_grain, [&](std::int64_t first, std::int64_t end) {
+      const std::int64_t left = vectorised([=] {
+        std::int64_t any = 0;
+#pragma omp simd reduction(| : any)
+        for (std::int64_t i = first; i < end; ++i) any |= settle(bins[i], sums[i]);
+        return any;
       });
+      if (left != 0) has_left_some = true;
     });
+    if (has_left_some) settle_overflows(bins, sums, totals(call, overflow_scale));
     return true;
   }
 
  private:
   using sum = wide_sum<T>;
+  using source = kernel::algorithm::scattered<T, Index>;
 
-  bool outgrows_cache() const { return length_ > (1 << 20) / std::int64_t{sizeof(sum)}; }
+  /// Terms so scaled cannot overflow on the way to their sum.
+  static constexpr T overflow_scale = 0x1p-40;
+  /// Rows from this width on are cut into bands of columns.
+  static constexpr std::int64_t wide_row = 32;
+  /// Each band of a line's bins reads all its indices, so more would gain nothing.
+  static constexpr std::int64_t most_bands_of_bins = 4;
 
-  static void settle(T& bin, sum total) {
+  /// Some entries of one line, and the columns or the bins from `left` to `right`.
+  struct task {
+    std::int64_t line;
+    std::int64_t first;
+    std::int64_t end;
+    std::int64_t left;
+    std::int64_t right;
+    T scale;
+    sum* sums;
+  };
+
+  /// Returns 1, with the bin left alone, if the sum may have overflowed.
+  static std::int64_t settle(T& bin, const sum& terms) {
+    sum total = terms;
     total.add(bin);
-    bin = total.rounded();
+    bin = kernel::select(terms.is_sound(), total.rounded(), bin);
+    return kernel::select<std::int64_t>(terms.is_sound(), 0, 1);
   }
 
-  bool gather_terms(std::int64_t task, sum* sums) const {
-    const std::int64_t part = task / (outer_ * bands_);
-    const std::int64_t line = task / bands_ % outer_;
-    const std::int64_t cut = inner_ > 1 ? inner_ : length_;
-    const std::int64_t left = task % bands_ * cut / bands_;
-    const std::int64_t right = (task % bands_ + 1) * cut / bands_;
+  void settle_overflows(T* bins, const sum* sums, const sum* scaled) const {
+    for (std::int64_t i = 0; i < bin_count_; ++i) {
+      if (sums[i].is_sound()) continue;
+      sum total = scaled[i];
+      total.add(bins[i] * overflow_scale);
+      bins[i] = total.rounded() / overflow_scale;
+    }
+  }
+
+  /// Each bin's sum of its terms times `scale`, which the step keeps. Null if an index is out of range.
+  const sum* totals(step& call, T scale) const {
+    sum* const sums = call.write<sum>(empty({parts_ * bin_count_, sizeof(sum)}, uint8, cpu));
+    const std::int64_t tasks = parts_ * outer_ * bands_;
+    std::atomic<bool> is_valid = true;
+    const auto run = [&](std::int64_t number) {
+      if (!add_terms(task_at(number, scale, sums))) is_valid = false;
+    };
+    call.for_each_on_cpu(tasks, run, divide_up(default_grain * tasks, outer_ * entries_ * inner_));
+    if (!is_valid) return nullptr;
+    if (parts_ == 1) return sums;
+    for_ranges(bin_count_, default_grain / parts_, [&](std::int64_t first, std::int64_t end) {
+      for (std::int64_t part = 1; part < parts_; ++part) {
+        for (std::int64_t i = first; i < end; ++i) sums[i].add(sums[part * bin_count_ + i]);
+      }
+    });
+    return sums;
+  }
+
+  /// Whether a line's bins outgrow the cache, and its rows are too short to hide that.
+  bool is_scattered() const {
+    return inner_ < wide_row && length_ * inner_ > (1 << 20) / std::int64_t{sizeof(sum)};
+  }
+
+  task task_at(std::int64_t number, T scale, sum* sums) const {
+    const std::int64_t band = number % bands_;
+    const std::int64_t line = number / bands_ % outer_;
+    const std::int64_t part = number / bands_ / outer_;
     const std::int64_t first = entries_ / parts_ * part;
-    const std::int64_t end = part + 1 == parts_ ? entries_ : first + entries_ / parts_;
-    sum* const own = sums + part * bin_count_ + line * length_ * inner_;
-    if (inner_ == 1) {
-      vectorised([=] { std::fill(own + left, own + right, sum{}); });
-      return outgrows_cache() ? add_elements_within(terms_, line, first, end, left, right, own)
-                              : add_elements(terms_, line, first, end, own);
-    }
-    for (std::int64_t row = 0; row < length_; ++row)
-      std::fill(own + row * inner_ + left, own + row * inner_ + right, sum{});
-    for (std::int64_t entry = first; entry < end; ++entry) {
-      if (!add_row(terms_, {line, entry, left}, right - left, own + left)) return false;
-    }
-    return true;
+    const std::int64_t cut = inner_ < wide_row ? length_ * inner_ : inner_;
+    return {line,
+            first,
+            part + 1 == parts_ ? entries_ : first + entries_ / parts_,
+            band * cut / bands_,
+            (band + 1) * cut / bands_,
+            scale,
+            sums + part * bin_count_ + line * length_ * inner_};
   }
 
-  // The terms come by value, so that no store can alias their fields.
+  bool add_terms(const task& work) const {
+    for (std::int64_t row = 0; row < (inner_ < wide_row ? 1 : length_); ++row) {
+      vectorised(
+          [&, first = work.sums + row * inner_] { std::fill(first + work.left, first + work.right, sum{}); });
+    }
+    if (is_scattered())
+      return inner_ == 1 ? add_in_batches<true>(terms_, work) : add_in_batches<false>(terms_, work);
+    if (inner_ == 1) return add_elements(terms_, work);
+    return add_rows(terms_, work, std::min(work.right, inner_));
+  }
 
-  static bool add_elements(const kernel::algorithm::scattered<T, Index> terms, std::int64_t line,
-                           std::int64_t first, std::int64_t end, sum* sums) {
-    for (std::int64_t entry = first; entry < end; ++entry) {
-      const auto term = terms.fetch_at({line, entry, 0});
+  // These take their arguments by value, so that no store can alias the fields.
+
+  static bool add_elements(const source terms, const task work) {
+    for (std::int64_t entry = work.first; entry < work.end; ++entry) {
+      const auto term = terms.fetch_at({work.line, entry, 0});
       const std::int64_t position = terms.map.resolve(term.index);
       if (position < 0) return false;
-      sums[position].add(term.value);
+      work.sums[position].add(term.value * work.scale);
     }
     return true;
   }
 
-  /// Picks out a batch of the terms for bins `left` to `right`, so that it can ask for those bins early.
-  static bool add_elements_within(const kernel::algorithm::scattered<T, Index> terms, std::int64_t line,
-                                  std::int64_t first, std::int64_t end, std::int64_t left, std::int64_t right,
-                                  sum* sums) {
+  /// Picks out a batch of the terms for its own bins, so that it can ask for those bins early.
+  template <bool IsNarrowest>
+  static bool add_in_batches(const source terms, const task work) {
     constexpr int batch = 1024;
     constexpr int ahead = 48;
-    std::int64_t positions[batch];
+    const std::int64_t width = IsNarrowest ? 1 : terms.map.inner.value;
+    const auto own_bins = static_cast<std::uint64_t>(work.right - work.left);
+    std::int64_t bins[batch];
     T values[batch];
-    for (; first < end; first += batch) {
+    for (std::int64_t entry = work.first; entry < work.end;) {
       int kept = 0;
-      for (std::int64_t entry = first; entry < std::min(first + batch, end); ++entry) {
-        const auto term = terms.fetch_at({line, entry, 0});
-        const std::int64_t position = terms.map.resolve(term.index);
-        if (position < 0) return false;
-        positions[kept] = position;
-        values[kept] = term.value;
-        kept +=
-            static_cast<std::uint64_t>(position - left) < static_cast<std::uint64_t>(right - left) ? 1 : 0;
+      for (const std::int64_t end = std::min(entry + batch / width, work.end); entry < end; ++entry) {
+        for (std::int64_t column = 0; column < width; ++column) {
+          const auto term = terms.fetch_at({work.line, entry, column});
+          const std::int64_t position = terms.map.resolve(term.index);
+          if (position < 0) return false;
+          bins[kept] = position * width + column;
+          values[kept] = term.value;
+          kept += static_cast<std::uint64_t>(bins[kept] - work.left) < own_bins ? 1 : 0;
+        }
       }
       for (int k = 0; k < kept; ++k) {
-        if (k + ahead < kept) __builtin_prefetch(sums + positions[k + ahead], 1);
-        sums[positions[k]].add(values[k]);
+        if (k + ahead < kept) __builtin_prefetch(work.sums + bins[k + ahead], 1);
+        work.sums[bins[k]].add(values[k] * work.scale);
       }
     }
     return true;
   }
 
-  static bool add_row(const kernel::algorithm::scattered<T, Index> terms, kernel::algorithm::site start,
-                      std::int64_t width, sum* sums) {
+  static bool add_rows(const source terms, const task work, std::int64_t right) {
     const bool shares_index = terms.map.indices.strides.inner == 0 && terms.values.strides.inner == sizeof(T);
-    const std::int64_t run = shares_index ? width : 1;
-    for (std::int64_t done = 0; done < width; done += run, start.inner += run) {
-      const std::int64_t position = terms.map.resolve(terms.map.index_at(start));
-      if (position < 0) return false;
-      sum* const to = sums + position * terms.map.inner.value + done;
-      const auto* const from = reinterpret_cast<const T*>(terms.values.at(start));
-      for (std::int64_t i = 0; i < run; ++i) to[i].add(from[i]);
+    const std::int64_t run = shares_index ? right - work.left : 1;
+    for (std::int64_t entry = work.first; entry < work.end; ++entry) {
+      for (std::int64_t column = work.left; column < right; column += run) {
+        const std::int64_t position = terms.map.resolve(terms.map.index_at({work.line, entry, column}));
+        if (position < 0) return false;
+        sum* const to = work.sums + position * terms.map.inner.value + column;
+        const auto* const from = reinterpret_cast<const T*>(terms.values.at({work.line, entry, column}));
+        for (std::int64_t i = 0; i < run; ++i) to[i].add(from[i] * work.scale);
+      }
     }
     return true;
   }
 
-  kernel::algorithm::scattered<T, Index> terms_;
+  source terms_;
   std::int64_t outer_;
   std::int64_t entries_ = terms_.map.entries.value;
   std::int64_t inner_ = terms_.map.inner.value;
@@ -161,7 +220,7 @@ class ordered_sums {
   /// Few enough that their sums are small beside the terms.
   std::int64_t parts_ = std::clamp<std::int64_t>(
       std::min(entries_ / (8 * length_), entries_* inner_ / default_grain), 1, divide_up(64, outer_));
-  std::int64_t bands_ = std::clamp<std::int64_t>(inner_ == 1 && outgrows_cache() ? length_ : inner_ / 32, 1,
+  std::int64_t bands_ = std::clamp<std::int64_t>(is_scattered() ? most_bands_of_bins : inner_ / wide_row, 1,
                                                  divide_up(cpu_threads(), outer_* parts_));
 };
 

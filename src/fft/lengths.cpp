@@ -25,14 +25,6 @@ bool is_smooth(std::int64_t n, int limit) {
   return n == 1;
 }
 
-std::int64_t sum_of_factors_past(int limit, std::int64_t n) {
-  std::int64_t sum = 0;
-  for (std::int64_t factor = 2; factor * factor <= n; ++factor) {
-    for (; n % factor == 0; n /= factor) sum += factor > limit ? factor : 0;
-  }
-  return sum + (n > limit ? n : 0);
-}
-
 std::int64_t padded_length(std::int64_t target) {
   return std::min({doubled_up_to(1, target), doubled_up_to(3, target), doubled_up_to(5, target),
                    doubled_up_to(7, target)});

@@ -8,9 +8,6 @@ namespace ingot::detail::fourier {
 /// Whether n has no prime factor above `limit`.
 bool is_smooth(std::int64_t n, int limit);
 
-/// The sum of the prime factors of n that are greater than `limit`, with repeats.
-std::int64_t sum_of_factors_past(int limit, std::int64_t n);
-
 /// Whether n has a prime factor so large that its transform is best done as a convolution.
 inline bool is_awkward(std::int64_t n) { return !is_smooth(n, 127); }
 

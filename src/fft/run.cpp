@@ -87,13 +87,11 @@ double octaves_between(double a, double b) { return std::abs(std::log2(a / b)); 
 /// FFTW's quick plans are poor once a line has outgrown the cache, and one line would have one thread.
 constexpr std::int64_t most_line_bytes = 256 << 10;
 
-/// FFTW's time for a factor past 13 grows with that factor. It halves an even real length, which a chirp does
-/// not.
+/// FFTW slows from a prime factor of 37 on. A chirp gains on it for complex lines that stay in the cache.
 bool chirp_beats_fftw(const line_job& work, std::int64_t count) {
-  const bool is_halved = work.input_type() != work.output_type() && work.length % 2 == 0;
-  return !is_halved && count * work.length >= 1 << 11 && work.length < most_line_bytes &&
-         sum_of_factors_past(13, work.length) >= 37 && !work.gain && has_simple_sides(work) &&
-         chirp_length(work) * itemsize(complex_type(work.precision())) <= most_line_bytes / 2;
+  return (work.what == task::forward || work.what == task::inverse) && count * work.length >= 1 << 11 &&
+         !is_smooth(work.length, 31) && has_simple_sides(work) &&
+         chirp_length(work) * itemsize(work.input_type()) <= most_line_bytes / 2;
 }
 
 double run_on_cpu(const line_job& work, lines& arranged) {

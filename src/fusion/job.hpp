@@ -52,7 +52,7 @@ struct accessor {
 struct reduction_step {
   reducer_kind kind;
   double divisor;
-  /// For argmin and argmax, the accessor that numbers the reduced elements.
+  /// For argmin, argmax and find, the accessor that numbers the reduced elements.
   int position_accessor;
 };
 

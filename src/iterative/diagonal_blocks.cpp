@@ -18,7 +18,7 @@
 namespace ingot::detail::iterative {
 namespace {
 
-std::optional<std::int64_t> first_flagged(const array& flags) {
+std::optional<std::int64_t> first_fault(const array& flags) {
   if (!holds_anywhere(flags)) return {};
   return argmax(flags).item<std::int64_t>();
 }
@@ -40,7 +40,7 @@ array diagonal_blocks(const sparse::csr& a, std::int64_t size) {
 array inverse_diagonal(const char* operation, const sparse::csr& a) {
   const array entries = ingot::sparse::diagonal(sparse::matrix_of(a));
   array inverse = eval(1 / entries);
-  if (const auto row = first_flagged(!(isfinite(inverse) && isfinite(entries)))) {
+  if (const auto row = first_fault(!(isfinite(inverse) && isfinite(entries)))) {
     fail<singular_error>(operation, "the diagonal entry of row {} is {}", *row,
                          (entries(*row) == 0).item<bool>() ? "zero or missing" : "too small or not finite");
   }
@@ -51,7 +51,7 @@ array inverse_diagonal_blocks(const char* operation, const sparse::csr& a, int s
   if (size == 1) return reshape(inverse_diagonal(operation, a), {a.rows(), 1, 1});
   array status;
   array inverse = packed(linalg::inv(diagonal_blocks(a, size), {.status = &status}), a.type());
-  if (const auto block = first_flagged(status != 0 || !all(isfinite(inverse), {.axis = {1, 2}}))) {
+  if (const auto block = first_fault(status != 0 || !all(isfinite(inverse), {.axis = {1, 2}}))) {
     fail<singular_error>(operation, "the diagonal block from row {} to row {} is singular or not finite",
                          *block * size, std::min((*block + 1) * size, a.rows()) - 1);
   }

@@ -50,6 +50,18 @@ TEST_P(RepeatableSums, CountPastWhereFloatsStall) {
   }
 }
 
+TEST_P(RepeatableSums, DoNotOverflowOnTheWay) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const double huge = type == ig::float32 ? 0x1p127 : 0x1p1023;
+    const ig::array values = ig::asarray({huge, huge, -huge, huge, huge, -infinity, 1.0, 2.0, 3.0}, type);
+    EXPECT_TRUE(holds(sums_of(ig::floor_divide(ig::arange(9), 3), values, 3), {huge, -infinity, 6}));
+    const ig::array far_apart = ig::zeros({1 << 18}, type);
+    far_apart(ig::slice(2)) = huge;
+    far_apart(ig::slice(-2, ig::none)) = -huge;
+    EXPECT_TRUE(holds(sums_of(ig::zeros(far_apart.shape(), ig::int32), far_apart, 1), {0}));
+  }
+}
+
 TEST_P(RepeatableSums, OfRowsAreExactOnWholeNumbers) {
   // Lines, entries, bins and the width of a row: in several parts, bands and lines.
   for (const auto [lines, entries, bins, width] :
@@ -58,7 +70,9 @@ TEST_P(RepeatableSums, OfRowsAreExactOnWholeNumbers) {
                                                 {70, 900, 800, 1},
                                                 {2, 70'001, 9, 1},
                                                 {1, 500, 400, 67},
-                                                {1, 150'001, 140'000, 1}}) {
+                                                {1, 150'001, 140'000, 1},
+                                                {1, 9001, 50'000, 3},
+                                                {2, 300, 9, 40}}) {
     const ig::array indices = ig::asarray(draw_integers(entries, 0, bins));
     const ig::array values =
         ig::reshape(ig::asarray(draw_integers(lines * entries * width, -99, 99)), {lines, entries, width});

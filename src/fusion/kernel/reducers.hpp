@@ -229,7 +229,7 @@ using argmin = arg_extreme<T, false>;
 template <class T>
 using argmax = arg_extreme<T, true>;
 
-/// The place of the first byte that is 1, or else the divisor.
+/// Over zeros and ones: the place of the first one, or else the divisor.
 template <class T>
 struct find : argmax<T> {
   static INGOT_FN i64 finish(typename argmax<T>::state total, f64 divisor) {
