@@ -79,7 +79,7 @@ def operand_names(entries: list[Entry]) -> set[str]:
 
 
 def compile_side_by_side(rows: list[Row], process: Process, build: Path, folder: Path) -> None:
-    """Fills the library's disk cache. A function's rows share most of their kernels, so one process has them all."""
+    """Fills the library's disk cache. A function's rows share kernels, so one process has them all."""
     names = list(dict.fromkeys(row.entry.name for row in rows))
     workers = min(len(names), len(os.sched_getaffinity(0)), 16)
     shares = [
