@@ -115,6 +115,7 @@ TEST_F(Generator, EveryReducerAlongAndAcrossRows) {
       expect_compiles([&] { return ig::min(x, {.axis = axis}); });
       expect_compiles([&] { return ig::argmax(x, {.axis = axis}); });
     }
+    expect_compiles([&] { return ig::find(ig::transpose(x), 1); });
   }
 }
 
