@@ -11,6 +11,7 @@ template <class T, bool Greatest, bool SkipsNan = false, int N = vector_bytes / 
 struct extremes {
   using values [[gnu::vector_size(N * sizeof(T))]] = T;
   using narrower = extremes<T, Greatest, SkipsNan, (N + 1) / 2>;
+  using place = kernel::choose<sizeof(T) <= 2, kernel::i16, kernel::choose<sizeof(T) == 4, int, kernel::i64>>;
 
   static INGOT_FN values load(const T* first) {
     values loaded;
@@ -50,13 +51,16 @@ struct extremes {
     return of_lanes(best);
   }
 
+  /// The places of a whole vector of bytes would not fit in one.
+  static INGOT_FN int place_of(T best, const T* run, int count) requires(N * sizeof(place) > vector_bytes) {
+    return narrower::place_of(best, run, count);
+  }
+
   /// Where the run's extreme first is. It has fewer than 2^15 values.
-  static INGOT_FN int place_of(T best, const T* run, int count) {
+  static INGOT_FN int place_of(T best, const T* run, int count) requires(N * sizeof(place) <= vector_bytes) {
     if constexpr (N > 1) {
       if (count < N) return narrower::place_of(best, run, count);
     }
-    using place =
-        kernel::choose<sizeof(T) <= 2, kernel::i16, kernel::choose<sizeof(T) == 4, int, kernel::i64>>;
     using least = extremes<place, false, false, N>;
     using places = typename least::values;
     places lane{};
