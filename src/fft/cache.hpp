@@ -13,7 +13,7 @@ namespace ingot::detail::fourier {
 
 std::shared_ptr<const library_plan> library_plan_for(const library_batch& batch, device where);
 
-enum class table_id : std::uint8_t { stage_twiddles, split_twiddles, chirp, cosine_twiddles };
+enum class table_id : std::uint8_t { stage_twiddles, split_twiddles, chirp, turned_roots, cosine_twiddles };
 using table_parameters = std::array<std::int64_t, 7>;
 
 /// What make() gave for these arguments. It is of this type and on this device.

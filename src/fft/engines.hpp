@@ -48,8 +48,10 @@ std::string cursor_name(const side& end);
 void run_split(const line_job& work, std::int64_t columns);
 /// The length of the filter that does the work of a transform of awkward length.
 std::int64_t chirp_length(const line_job& work);
-/// Runs that filter. The job's sides are simple.
+/// Runs that filter. The job's sides have no weights and no ends of their own.
 void run_as_chirp_filter(const line_job& work);
+/// A real transform of even length, by way of a chirp of half that length. The job's sides are simple.
+void run_halved(const line_job& work);
 
 /// Whether a side is one signal for each line, in order and with no weights, though perhaps cut or padded.
 bool is_simple(const line_job& work, const side& end);

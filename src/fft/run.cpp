@@ -87,11 +87,23 @@ double octaves_between(double a, double b) { return std::abs(std::log2(a / b)); 
 /// FFTW's quick plans are poor once a line has outgrown the cache, and one line would have one thread.
 constexpr std::int64_t most_line_bytes = 256 << 10;
 
-/// FFTW slows from a prime factor of 37 on. A chirp gains on it for complex lines that stay in the cache.
+/// Less work than this does not repay the further calls that a chirp or its halving makes.
+constexpr std::int64_t least_chirped_values = 1 << 11;
+
+bool gains_by_halving(const line_job& work, std::int64_t count) {
+  return (work.what == task::real_forward || work.what == task::real_inverse) && work.length % 2 == 0 &&
+         count * (work.length / 2) >= least_chirped_values;
+}
+
+/// FFTW slows from a prime factor of 37 on. A chirp gains on it for lines that stay in the cache, though not
+/// for real ones in double precision.
 bool chirp_beats_fftw(const line_job& work, std::int64_t count) {
-  return (work.what == task::forward || work.what == task::inverse) && count * work.length >= 1 << 11 &&
-         !is_smooth(work.length, 31) && has_simple_sides(work) &&
-         chirp_length(work) * itemsize(work.input_type()) <= most_line_bytes / 2;
+  const bool is_halved = gains_by_halving(work, count) && work.precision() == float32;
+  const bool is_complex =
+      (work.what == task::forward || work.what == task::inverse) && has_simple_sides(work);
+  const std::int64_t length = is_halved ? work.length / 2 : work.length;
+  return (is_halved || is_complex) && count * length >= least_chirped_values && !is_smooth(length, 31) &&
+         padded_length(2 * length - 1) * itemsize(complex_type(work.precision())) <= most_line_bytes / 2;
 }
 
 double run_on_cpu(const line_job& work, lines& arranged) {
@@ -109,6 +121,8 @@ double run_on_cpu(const line_job& work, lines& arranged) {
     return run_in_halves(work);
   } else if (!has_simple_sides(work)) {
     run_staged(work);
+  } else if (takes_chirp && gains_by_halving(work, arranged.count)) {
+    run_halved(work);
   } else if (takes_chirp) {
     run_as_chirp_filter(work);
   } else {

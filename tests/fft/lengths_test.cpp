@@ -70,6 +70,23 @@ TEST_P(FftLengths, LinesWithMiddlingPrimeFactors) {
   }
 }
 
+TEST_P(FftLengths, RealLinesOfTwiceSuchALength) {
+  for (const std::int64_t n : {74, 188, 262, 1028}) {
+    for (const transform kind : {transform::rfft, transform::irfft, transform::dct, transform::idct})
+      check_lines(kind, n > 200 ? ig::float64 : ig::float32, n, 4200 / n + 1, n == 188 ? 0 : 1);
+  }
+}
+
+TEST_P(FftLengths, SuchRealLinesCutAndPadded) {
+  for (const transform kind : {transform::rfft, transform::irfft}) {
+    for (const std::int64_t given : {1, 2, 77, 131, 261, 300}) {
+      const host_array x = sample(input_type(kind, ig::float64), {17, given}, given);
+      const ig::fft::nd_options how{.s = {262}, .axes = 1};
+      EXPECT_TRUE(is_near(transformed(kind, upload(x), how), expected(kind, x, how), 5)) << given;
+    }
+  }
+}
+
 TEST_P(FftLengths, ManyOfAPowerOfTwo) {
   check_many(transform::ifft, ig::float32, {16, 64, 256, 512, 4096, 8192, 16384});
   check_many(transform::fft, ig::float32, {64, 4096});

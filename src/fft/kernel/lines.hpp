@@ -281,7 +281,9 @@ class cursor {
   static INGOT_FN i64 step(const layout& of) { return Packed ? 1 : of.step; }
 
   INGOT_FN stored* address(Index i) const { return values_ + i * step(side_->values); }
-  INGOT_FN stored* partner(Index i) const { return address(i) + side_->span * step(side_->values); }
+  INGOT_FN stored* partner(Index i) const {
+    return address(i) + side_->span * (Packed ? 1 : side_->position_step);
+  }
   INGOT_FN i64 position(Index i) const { return start_ + i * side_->spacing.value; }
   INGOT_FN stored* at_position(i64 at) const { return values_ + (at - start_) * side_->position_step; }
 
