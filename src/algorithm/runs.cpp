@@ -20,6 +20,11 @@ array run_marks(const array& x) {
 
 array run_heads(const array& x) { return run_marks(x)(slice(0, -1)); }
 
+array runs_of_one(const array& x) {
+  const array marks = run_marks(x);
+  return marks(slice(0, -1)) && marks(slice(1, none));
+}
+
 runs::runs(const char* operation, const array& x) {
   const array marks = run_marks(x);
   heads = marks(slice(0, -1));

@@ -6,6 +6,8 @@ namespace ingot::detail::algorithm {
 
 /// Marks the elements of a vector that differ from the one before, and the first.
 array run_heads(const array& x);
+/// Marks those that differ from both neighbours.
+array runs_of_one(const array& x);
 
 /// The runs of equal neighbours in a vector.
 struct runs {

@@ -49,8 +49,6 @@ struct sorted_inputs {
   }
 };
 
-array without(const array& a, const array& b) { return copy_if(a, run_heads(a) && !contains(b, a)); }
-
 }  // namespace
 
 array unique_consecutive(const array& x) {
@@ -97,12 +95,13 @@ array intersect1d(const array& a, const array& b, const set_options& options) {
 
 array setdiff1d(const array& a, const array& b, const set_options& options) {
   const sorted_inputs both("setdiff1d", a, b, options, true);
-  return without(both.a, both.b);
+  return copy_if(both.a, run_heads(both.a) && !contains(both.b, both.a));
 }
 
 array setxor1d(const array& a, const array& b, const set_options& options) {
   const sorted_inputs both("setxor1d", a, b, options);
-  return merge(without(both.a, both.b), without(both.b, both.a));
+  const array merged = merge(unique_consecutive(both.a), unique_consecutive(both.b));
+  return copy_if(merged, runs_of_one(merged));
 }
 
 array isin(const array& x, const array& candidates) {
