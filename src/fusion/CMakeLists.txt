@@ -2,13 +2,13 @@ target_sources(ingot PRIVATE
   arguments.cpp assign.cpp conjugate.cpp creation.cpp custom.cpp disk_cache.cpp elementwise.cpp evaluate.cpp
   fuse_scope.cpp graph.cpp half.cpp job.cpp
   launch.cpp layout.cpp lowering.cpp math.cpp pending.cpp promotion.cpp reduction.cpp replay.cpp reshape.cpp transfer.cpp
-  cpu/contraction.cpp cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/single_operation.cpp cpu/tiling.cpp)
+  cpu/contraction.cpp cpu/interpreter.cpp cpu/kernels.cpp cpu/reduce.cpp cpu/run.cpp cpu/single_operation.cpp cpu/tiling.cpp)
 # Every operation passes through these files, and calls between them are much of what a small one costs.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_source_files_properties(
     ../core/diagnostics.cpp ../core/math_mode.cpp ../core/node.cpp ../core/pool.cpp ../core/queue.cpp ../core/shape.cpp
     evaluate.cpp job.cpp launch.cpp lowering.cpp pending.cpp promotion.cpp
-    cpu/interpreter.cpp cpu/kernels.cpp cpu/run.cpp cpu/single_operation.cpp cpu/tiling.cpp
+    cpu/interpreter.cpp cpu/kernels.cpp cpu/reduce.cpp cpu/run.cpp cpu/single_operation.cpp cpu/tiling.cpp
     TARGET_DIRECTORY ingot PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<${INGOT_IS_RELEASE}:-flto>)
   target_link_options(ingot PRIVATE $<${INGOT_IS_RELEASE}:-flto=auto>)
 endif()

@@ -18,6 +18,8 @@ namespace {
 
 /// Up to so many coordinates are written out as one expression, which leaves room in its kernel for more.
 constexpr std::int64_t most_fused_coordinates = 8;
+/// More than these are read quickly as they lie.
+constexpr std::int64_t most_repacked_coordinates = 16;
 constexpr std::int64_t least_points_to_repack = 64;
 
 }  // namespace
@@ -35,11 +37,11 @@ array cdist(const array& a, const array& b, const cdist_options& options) {
   const array rows = expand_dims(eval(as_type(a, type)), -2);
   array columns = expand_dims(eval(as_type(b, type)), -3);
   const std::int64_t coordinates = a.shape(-1);
+  // Each coordinate is read along b's points, once for every point of a.
+  if (coordinates > 1 && coordinates <= most_repacked_coordinates && a.shape(-2) >= least_points_to_repack)
+    columns = matrix_transpose(packed(matrix_transpose(columns), type));
   if (coordinates == 0 || coordinates > most_fused_coordinates)
     return vector_norm(rows - columns, {.axis = -1, .ord = p});
-  // Each coordinate is read along b's points, once for every point of a.
-  if (coordinates > 1 && a.shape(-2) >= least_points_to_repack)
-    columns = matrix_transpose(matrix_transpose(columns).copy());
   return composed([&] {
     const auto gap = [&](std::int64_t k) { return abs(rows(ellipsis, k) - columns(ellipsis, k)); };
     array total = gap(0);

@@ -197,6 +197,49 @@ TEST_P(ReductionAccuracy, AbsorbingAnExpressionChangesNoBit) {
   }
 }
 
+TEST_P(ReductionAccuracy, NorDoesAbsorbingAProduct) {
+  for (const ig::dims& shape : {ig::dims{3, 7}, ig::dims{40, 137}, ig::dims{5, 3001}}) {
+    const ig::dtype type = shape[0] == 40 ? ig::float64 : ig::float32;
+    const ig::array x = upload(sample(type, shape));
+    const ig::array wider = upload(sample(type, {shape[0], shape[1] + 3}, 1));
+    for (const ig::array& y : {x, upload(sample(type, shape, 2)), wider(ig::slice(), ig::slice(shape[1])),
+                               wider(0, ig::slice(shape[1]))}) {
+      const ig::array stored = ig::eval(x * y);
+      EXPECT_TRUE(matches(ig::sum(x * y, {.axis = 1}), ig::sum(stored, {.axis = 1}))) << shape[0];
+      const double size = ig::sum(ig::abs(stored)).item<double>();
+      EXPECT_NEAR(ig::sum(x * y).item<double>(), ig::sum(stored).item<double>(), 1e-6 * size);
+    }
+  }
+}
+
+TEST_P(ReductionAccuracy, NormsOfColumnsOfEveryMagnitude) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const int far = type == ig::float32 ? 100 : 900;
+    for (const int exponent : {0, far, -far}) {
+      // Only one column of the last 25 rows is out of the ordinary, and one is all zeros.
+      const auto entry = [&](std::int64_t i) -> long double {
+        if (i % 70 == 3) return i / 70 < 16 ? 0 : std::ldexp(1.0L, exponent);
+        return i % 70 == 69 ? 0 : i / 70 < 16 ? 3 : 1;
+      };
+      const host_array expected = tabulate(type, {70}, [&](std::int64_t column) -> long double {
+        return column == 3 ? std::ldexp(5.0L, exponent) : column == 69 ? 0 : 13;
+      });
+      EXPECT_TRUE(matches(vector_norm(upload(tabulate(type, {41, 70}, entry)), {.axis = 0}), expected));
+    }
+  }
+}
+
+TEST_P(ReductionAccuracy, ExtremesAreFoundWhereTheSumIsNan) {
+  for (const ig::dtype type : {ig::float32, ig::float64}) {
+    const ig::array x = ig::ones({400}, type);
+    x(5) = infinity;
+    x(5 + 64) = -infinity;
+    EXPECT_TRUE(holds(ig::max(x), {infinity}));
+    EXPECT_TRUE(holds(ig::min(x), {-infinity}));
+    EXPECT_EQ(ig::argmin(x).item<std::int64_t>(), 69);
+  }
+}
+
 TEST_P(ReductionAccuracy, TheSameBitsEveryTime) {
   const ig::array x = ig::eval(ig::exp(upload(sample(ig::float32, {1000, 1001})) * 3) - 1000);
   for (const ig::axes& axis : {ig::axes{}, ig::axes{0}, ig::axes{1}}) {

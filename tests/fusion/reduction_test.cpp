@@ -194,6 +194,23 @@ TEST_P(Reductions, EachOverALongRunAndDownColumns) {
   }
 }
 
+// A run is taken in blocks, rows and single values, or beside its neighbours if they are many.
+TEST_P(Reductions, EachOverRowsOfManyLengths) {
+  const std::int64_t step = GetParam().is_gpu() ? 173 : 1;
+  for (std::int64_t length = 1; length < 560; length += std::max(step, length / 24)) {
+    for (const std::int64_t rows : {2, 19}) {
+      const ig::dtype type = length % 2 == 0 ? ig::float32 : ig::float64;
+      const host_array x = sample(type, {rows, length}, length, domain::small);
+      for (const char* name : {"sum", "var", "max", "argmin", "2-norm", "count_nonzero"})
+        check(along(rule_named(name), {1}), {x});
+      const host_array powers = tabulate(type, {rows, length}, [](std::int64_t i) {
+        return std::array{-2.0, 1.0, 0.5}[i % 3];
+      });
+      check(along(rule_named("prod"), {1}), {powers});
+    }
+  }
+}
+
 TEST_P(Reductions, KeepdimsNegativeAxesAndTheDefault) {
   const ig::array x = upload(sample(ig::float32, {2, 3, 4}));
   for (const reduction_rule& rule : rules) {

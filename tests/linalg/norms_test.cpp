@@ -51,6 +51,8 @@ TEST_P(Distances, ManyPointsOnALine) {
   const ig::array along = ig::arange(100.0);
   const ig::array points = ig::stack({2 * along, 3 * along, 6 * along}, 1);
   EXPECT_TRUE(ig::allclose(la::cdist(points, points), 7 * ig::abs(ig::expand_dims(along, 1) - along)));
+  const ig::array fourfold = ig::tile(points, {1, 4});
+  EXPECT_TRUE(ig::allclose(la::cdist(fourfold, fourfold), 14 * ig::abs(ig::expand_dims(along, 1) - along)));
 }
 
 TEST_P(Distances, NoSquareLeavesTheRange) {

@@ -44,8 +44,9 @@ struct draw_kernels {
                     std::int64_t count);
 };
 
-/// How many rows absorb_columns takes for each merge. One that keeps an index branches, and is dearer.
-constexpr int column_depth(bool indexed) { return indexed ? 16 : 4; }
+/// How many rows absorb_columns takes for each merge. A merge is dear for a norm, and where it keeps an
+/// index.
+constexpr int column_depth(bool merges_are_dear) { return merges_are_dear ? 16 : 4; }
 
 /// A tile's values, with neighbours in a row side by side.
 struct tile_rows {
@@ -65,6 +66,8 @@ struct reduce_kernels {
                          std::int64_t step);
   void (*merge)(void* states, const void* others, std::int64_t count);
   void (*finish)(void* results, const void* states, std::int64_t count, double divisor);
+  /// As absorb_run on the products of two runs, to the bit. Only sums of floats have it.
+  void (*absorb_products)(void* state, const void* a, const void* b, std::int64_t count) = nullptr;
 };
 
 // clang-format off

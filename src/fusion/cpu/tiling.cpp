@@ -11,6 +11,17 @@ constexpr std::int64_t crossed_side = 32;
 constexpr std::int64_t nearby_cache_bytes = 2 << 20;
 constexpr std::int64_t last_cache_bytes = 32 << 20;
 
+/// Shorter runs are reduced sooner side by side, although they must then be transposed.
+constexpr std::int64_t shortest_run(reducer_kind kind) {
+  const bool has_wide_state =
+      kind == reducer_kind::var || kind == reducer_kind::deviation || kind == reducer_kind::prod;
+  return has_wide_state ? 256 : lanes;
+}
+
+int rows_for_each_merge(reducer_kind kind) {
+  return column_depth(is_indexed(kind) || kind == reducer_kind::norm);
+}
+
 /// Returns whether an input runs along the rows.
 bool choose_axes(job& work) {
   if (work.rank() == 1) {
@@ -32,8 +43,10 @@ bool choose_axes(job& work) {
     work.move_axis(static_cast<int>(longest - work.lengths.begin()), row);
   }
   // A reduction loops over each row, so make the rows long.
-  if (work.is_reduced(row) != work.is_reduced(column) && work.lengths[column] < lanes &&
-      work.lengths[row] > work.lengths[column]) {
+  const std::int64_t shortest =
+      work.reduction && work.is_reduced(column) ? shortest_run(work.reduction->kind) : lanes;
+  if (work.is_reduced(row) != work.is_reduced(column) && work.lengths[column] < shortest &&
+      work.lengths[row] > std::min<std::int64_t>(work.lengths[column], lanes)) {
     work.move_axis(column, row);
     crossed = true;
   }
@@ -52,7 +65,7 @@ tiling::tiling(job& work) : work_(work) {
     shape_ = {rows, columns};
   } else {
     const bool down_columns = work.is_reduced(row_axis()) && !work.is_reduced(column_axis());
-    const int depth = work.reduction && down_columns ? column_depth(is_indexed(work.reduction->kind)) : 1;
+    const int depth = work.reduction && down_columns ? rows_for_each_merge(work.reduction->kind) : 1;
     const std::int64_t least_rows = crossed ? crossed_side : depth;
     shape_.columns = std::min(columns, whole_groups(tile_capacity / std::min(rows, least_rows)));
     shape_.rows = std::min(rows, whole_groups(tile_capacity / shape_.columns));

@@ -19,21 +19,35 @@ struct extremes {
     return loaded;
   }
 
+  /// Without Careful it is one instruction, which may lose a NaN or lose a number to one.
+  template <bool Careful>
   static INGOT_FN values better(values a, values b) {
     const values ordered = Greatest ? (a > b ? a : b) : (a < b ? a : b);
     // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
-    if constexpr (kernel::is_float<T>) return (SkipsNan ? b != b : a != a) ? a : ordered;
+    if constexpr (Careful) return (SkipsNan ? b != b : a != a) ? a : ordered;
     return ordered;
   }
 
+  template <bool Careful = false>
   static INGOT_FN T of_lanes(values all) {
     if constexpr (N == 1) {
       return all[0];
     } else {
       typename narrower::values halves[2];
       __builtin_memcpy(halves, &all, sizeof(values));
-      return narrower::of_lanes(narrower::better(halves[0], halves[1]));
+      return narrower::template of_lanes<Careful>(narrower::template better<Careful>(halves[0], halves[1]));
     }
+  }
+
+  static INGOT_FN values fold(const T* run, int count, auto join) {
+    values all = load(run + count - N);
+    int at = 0;
+    for (; at + 4 * N < count; at += 4 * N) {
+      all = join(all, join(join(load(run + at), load(run + at + N)),
+                           join(load(run + at + 2 * N), load(run + at + 3 * N))));
+    }
+    for (; at + N < count; at += N) all = join(all, load(run + at));
+    return all;
   }
 
   /// The run is not empty.
@@ -41,14 +55,17 @@ struct extremes {
     if constexpr (N > 1) {
       if (count < N) return narrower::of_run(run, count);
     }
-    values best = load(run + count - N);
-    int at = 0;
-    for (; at + 4 * N < count; at += 4 * N) {
-      best = better(best, better(better(load(run + at), load(run + at + N)),
-                                 better(load(run + at + 2 * N), load(run + at + 3 * N))));
+    if constexpr (kernel::is_float<T> && !SkipsNan) {
+      // A lane with a NaN has one for its sum, and is made to win as an infinity.
+      const T unbeaten = Greatest ? kernel::infinity<T>() : -kernel::infinity<T>();
+      const values sums = fold(run, count, [](values a, values b) { return a + b; });
+      const values best = fold(run, count, [](values a, values b) { return better<false>(a, b); });
+      // NOLINTNEXTLINE(misc-redundant-expression)
+      if (const T found = of_lanes(sums == sums ? best : values{} + unbeaten); found != unbeaten)
+        return found;
     }
-    for (; at + N < count; at += N) best = better(best, load(run + at));
-    return of_lanes(best);
+    return of_lanes<kernel::is_float<T>>(
+        fold(run, count, [](values a, values b) { return better<kernel::is_float<T>>(a, b); }));
   }
 
   /// The places of a whole vector of bytes would not fit in one.
