@@ -4,6 +4,7 @@
 #include "core/dispatch.hpp"
 #include "fft/cache.hpp"
 #include "fft/engines.hpp"
+#include "fusion/cpu/kernels.hpp"
 #include "fusion/transfer.hpp"
 
 namespace ingot::detail::fourier {
@@ -29,6 +30,19 @@ std::byte* address(const port& end, const line_group& group, dtype type) {
   return static_cast<std::byte*>(end.values.first) + end.values.offset(group.start) * itemsize(type);
 }
 
+/// Short lines that lie side by side stay so in the buffers. FFTW then has one in each lane of a vector, and
+/// the copies are of whole rows.
+bool suits_lines_abreast(const line_job& work, const lines& arranged) {
+  const auto is_abreast = [&](const side& end, const port& bound) {
+    return is_whole(work, end, work.length) && runs_across(arranged, bound);
+  };
+  // Many rows that are far apart come sooner through the loops that transpose, which prefetch them.
+  const std::int64_t row_bytes = std::abs(arranged.in.values.step) * itemsize(work.input_type());
+  return (work.what == task::forward || work.what == task::inverse) &&
+         work.length <= (row_bytes <= 4096 ? 128 : 64) && arranged.axes[0].value >= 8 &&
+         is_abreast(work.in, arranged.in) && is_abreast(work.out, arranged.out);
+}
+
 class group_runner {
  public:
   group_runner(const line_job& work, const lines& arranged)
@@ -37,6 +51,7 @@ class group_runner {
         value_bytes_(std::int64_t{2} * itemsize(work.precision())),
         reads_across_(runs_across(arranged, arranged.in)),
         writes_across_(runs_across(arranged, arranged.out)),
+        is_abreast_(suits_lines_abreast(work, arranged)),
         reads_directly_(work.what != task::real_inverse &&
                         is_direct(work, work.in, arranged.in, work.inputs())),
         writes_directly_(
@@ -60,7 +75,7 @@ class group_runner {
     const std::int64_t groups = lines_.count / row * groups_in_row;
     const std::int64_t grain = divide_up(default_grain / 4, width_ * work_.length);
     const std::int64_t workers = groups > grain ? std::min<std::int64_t>(cpu_threads(), groups) : 1;
-    const std::int64_t half = width_ * line_bytes_;
+    const std::int64_t half = is_abreast_ ? work_.length * row_pitch() * value_bytes_ : width_ * line_bytes_;
     const array buffers = scratch({workers, 2 * half}, uint8, cpu);
     auto* const memory = static_cast<std::byte*>(host_bytes(buffers));
     // Each worker has its own buffers, and takes runs of groups until none are left.
@@ -98,15 +113,21 @@ class group_runner {
     return std::clamp<std::int64_t>(fitting(280 << 10), least, line_group::widest);
   }
 
+  /// Between the values of a line that is abreast of others: an odd count of cache lines.
+  std::int64_t row_pitch() const {
+    return (divide_up(width_ * value_bytes_, cache_line) | 1) * cache_line / value_bytes_;
+  }
+
   plan_pair plans_for(std::int64_t count) const {
     const auto strides = [&](bool is_own, const port& end, dtype type) {
       return line_strides{1, is_own && count > 1 ? end.values.strides[0] : line_bytes_ / itemsize(type)};
     };
-    const line_strides in = strides(reads_directly_, lines_.in, work_.input_type());
-    const line_strides out = strides(writes_directly_, lines_.out, work_.output_type());
     const auto plan = [&](task what, line_strides from, line_strides to) {
       return library_plan_for({what, work_.precision(), work_.length, count, from, to}, cpu);
     };
+    if (is_abreast_) return {plan(work_.what, {row_pitch(), 1}, {row_pitch(), 1}), nullptr};
+    const line_strides in = strides(reads_directly_, lines_.in, work_.input_type());
+    const line_strides out = strides(writes_directly_, lines_.out, work_.output_type());
     if (!work_.gain) return {plan(work_.what, in, out), nullptr};
     const bool is_real = work_.what == task::real_filter;
     const line_strides spectrum{1, line_bytes_ / value_bytes_};
@@ -143,8 +164,25 @@ class group_runner {
     }
   }
 
+  void run_abreast(const library_plan& plan, const line_group& group, void* first_buffer,
+                   void* second_buffer) const {
+    const dtype type = work_.input_type();
+    const host::copy_kernel copy = host::kernels().copy(type);
+    const auto strides_of = [](const port& end) {
+      return host::tile_strides{end.values.step, end.values.strides[0]};
+    };
+    const host::tile_strides buffered{row_pitch(), 1};
+    const host::tile_shape shape{work_.length, group.count};
+    copy(first_buffer, buffered, address(lines_.in, group, type), strides_of(lines_.in), shape);
+    plan.run(first_buffer, second_buffer, nullptr, stream_);
+    const line_group rows{{}, false, shape.rows, 0, shape.columns, second_buffer, buffered.row};
+    if (work_.scale != 1) out_loops_.weigh({}, nullptr, work_.scale, rows);
+    copy(address(lines_.out, group, type), strides_of(lines_.out), second_buffer, buffered, shape);
+  }
+
   void run_group(const line_group& group, void* first_buffer, void* second_buffer) const {
     const plan_pair& plans = plans_[group.count == width_ ? 0 : 1];
+    if (is_abreast_) return run_abreast(*plans.there, group, first_buffer, second_buffer);
     const void* from = first_buffer;
     if (reads_directly_) {
       from = address(lines_.in, group, work_.input_type());
@@ -182,7 +220,7 @@ class group_runner {
   std::int64_t value_bytes_;
   bool reads_across_;
   bool writes_across_;
-
+  bool is_abreast_;
   bool reads_directly_;
   bool writes_directly_;
   line_loops in_loops_;

@@ -87,6 +87,15 @@ TEST_P(FftLengths, SuchRealLinesCutAndPadded) {
   }
 }
 
+TEST_P(FftLengths, ShortOnesSideBySide) {
+  for (const std::int64_t n : {2, 27, 64, 128}) {
+    for (const std::int64_t count : {8, 45}) {
+      check_lines(transform::fft, ig::float32, n, count, 0);
+      check_lines(transform::ifft, ig::float64, n, count, 0);
+    }
+  }
+}
+
 TEST_P(FftLengths, ManyOfAPowerOfTwo) {
   check_many(transform::ifft, ig::float32, {16, 64, 256, 512, 4096, 8192, 16384});
   check_many(transform::fft, ig::float32, {64, 4096});

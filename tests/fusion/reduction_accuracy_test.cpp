@@ -202,8 +202,9 @@ TEST_P(ReductionAccuracy, NorDoesAbsorbingAProduct) {
     const ig::dtype type = shape[0] == 40 ? ig::float64 : ig::float32;
     const ig::array x = upload(sample(type, shape));
     const ig::array wider = upload(sample(type, {shape[0], shape[1] + 3}, 1));
-    for (const ig::array& y : {x, upload(sample(type, shape, 2)), wider(ig::slice(), ig::slice(shape[1])),
-                               wider(0, ig::slice(shape[1]))}) {
+    const ig::array part = wider(ig::slice(), ig::slice(shape[1]));
+    const ig::array row = part(0);
+    for (const ig::array& y : {x, upload(sample(type, shape, 2)), part, row}) {
       const ig::array stored = ig::eval(x * y);
       EXPECT_TRUE(matches(ig::sum(x * y, {.axis = 1}), ig::sum(stored, {.axis = 1}))) << shape[0];
       const double size = ig::sum(ig::abs(stored)).item<double>();

@@ -196,7 +196,7 @@ TEST_P(Reductions, EachOverALongRunAndDownColumns) {
 
 // A run is taken in blocks, rows and single values, or beside its neighbours if they are many.
 TEST_P(Reductions, EachOverRowsOfManyLengths) {
-  const std::int64_t step = GetParam().is_gpu() ? 173 : 1;
+  const std::int64_t step = ig::default_device().is_gpu() ? 173 : 1;
   for (std::int64_t length = 1; length < 560; length += std::max(step, length / 24)) {
     for (const std::int64_t rows : {2, 19}) {
       const ig::dtype type = length % 2 == 0 ? ig::float32 : ig::float64;

@@ -93,6 +93,11 @@ void copy_tile(void* to, tile_strides to_strides, const void* from, tile_strides
     from_strides = {from_strides.column, from_strides.row};
     shape = {shape.columns, shape.rows};
   }
+  // No vector has lanes of 16 bytes.
+  if (Bytes == 16 && to_strides.column == 1 && from_strides.column == 1) {
+    return copy_rows<8, 1, 1>(to, {2 * to_strides.row, 1}, from, {2 * from_strides.row, 1},
+                              {shape.rows, 2 * shape.columns});
+  }
   copy_kernel copy = copy_rows<Bytes, any, any>;
   if (to_strides.column == 1) {
     switch (from_strides.column) {
