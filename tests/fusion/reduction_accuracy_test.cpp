@@ -230,6 +230,22 @@ TEST_P(ReductionAccuracy, NormsOfColumnsOfEveryMagnitude) {
   }
 }
 
+TEST_P(ReductionAccuracy, TheNormOfAColumnIgnoresItsNeighbours) {
+  for (const std::int64_t rows : {7, 16, 41}) {
+    const ig::slice others(0, ig::none, 2);
+    for (const bool is_flipped : {false, true}) {
+      const ig::array x = eval(sin(reshape(ig::arange(rows * 64), {rows, 64}).astype(ig::float32)));
+      const ig::array view = is_flipped ? flip(x, 0) : x;
+      const ig::array before = eval(vector_norm(view, {.axis = 0}));
+      for (const double value : {0.0, 1e30, infinity}) {
+        x(ig::ellipsis, ig::slice(1, ig::none, 6)) = value;
+        const ig::array after = eval(vector_norm(view, {.axis = 0}));
+        EXPECT_TRUE(all(after(others) == before(others)).item<bool>()) << rows << " rows beside " << value;
+      }
+    }
+  }
+}
+
 TEST_P(ReductionAccuracy, ExtremesAreFoundWhereTheSumIsNan) {
   for (const ig::dtype type : {ig::float32, ig::float64}) {
     const ig::array x = ig::ones({400}, type);

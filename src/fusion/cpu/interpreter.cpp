@@ -121,6 +121,10 @@ void interpreter::expect(const tile& next) {
   ahead_.aim(work_, tiles_, next, std::max(plan_.varying_steps_, 1));
 }
 
+void interpreter::fetch_expected() {
+  for (int call = 0; call < plan_.varying_steps_; ++call) ahead_.advance();
+}
+
 void interpreter::execute(const tile& at, std::byte* last_target) {
   const int last = work_.program.size() - 1;
   for (int self = 0; self <= last; ++self) {

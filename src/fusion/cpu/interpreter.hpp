@@ -54,6 +54,8 @@ class interpreter {
 
   /// Says which tile will follow the one about to be computed.
   void expect(const tile& next);
+  /// Fetches that tile now, where this one is read in place and never computed.
+  void fetch_expected();
   /// Computes the tile and writes it to the outputs.
   void store(const tile& at);
   /// Computes the tile's one result. If `is_one_run`, its rows must have no gaps between them.

@@ -152,7 +152,7 @@ class reduction_run {
     // Rows that need no telling apart are taken as one.
     const bool as_one_row = rows_reduced_ == columns_reduced_ && !(indexed && rows_reduced_);
     const tile_shape shape = as_one_row ? tile_shape{1, at.shape.size()} : at.shape;
-    if (try_absorb_products(at, shape, states)) return;
+    if (try_absorb_products(at, shape, states)) return machine.fetch_expected();
     const tile_rows values = machine.compute(at, as_one_row);
     const flush_scope flushing(work_.mode.flush_to_zero && real_type(type_) == float32);
     if (!columns_reduced_) return reducer_.absorb_columns(states, values, shape, first, steps.row);

@@ -34,31 +34,49 @@ struct norm_loops : reducer_loops<kernel::reducer::norm<T>> {
     add_squares(*static_cast<state*>(target), sum.high, sum.low);
   }
 
-  static INGOT_FN bool try_plain_columns(state* totals, tile_rows values, tile_shape shape) {
-    const auto* row = reinterpret_cast<const T*>(values.first);
-    T sums[tile_capacity];
-#pragma omp simd
-    for (std::int64_t i = 0; i < shape.columns; ++i) sums[i] = row[i] * row[i];
-    for (std::int64_t done = 1; done < shape.rows; ++done) {
-      row += values.pitch;
-#pragma omp simd
-      for (std::int64_t i = 0; i < shape.columns; ++i) sums[i] += row[i] * row[i];
-    }
-    int unsafe = 0;
-    for (std::int64_t i = 0; i < shape.columns; ++i) unsafe |= is_safe(sums[i]) ? 0 : 1;
-    if (unsafe != 0) return false;
-#pragma omp simd
-    for (std::int64_t i = 0; i < shape.columns; ++i) add_squares(totals[i], sums[i], -T{0});
-    return true;
+  template <int N>
+  static INGOT_FN void add_down(T& sum, const T* top, std::int64_t pitch) {
+    sum += sum_of_squares<T>::summarize(scaling::template gather<N>(top, pitch));
   }
 
-  static void absorb_columns(void* states, tile_rows values, tile_shape shape, std::int64_t first,
-                             std::int64_t step) {
+  /// Adds the squares of fewer than 2 * N rows, in pairs.
+  template <int N>
+  static INGOT_FN void add_rows(T* sums, const T* top, std::int64_t pitch, tile_shape shape) {
+    if constexpr (N > 1) add_rows<N / 2>(sums, top, pitch, shape);
+    if ((shape.rows & N) == 0) return;
+    top += shape.rows % N * pitch;
+#pragma omp simd
+    for (std::int64_t i = 0; i < shape.columns; ++i) add_down<N>(sums[i], top + i, pitch);
+  }
+
+  /// Takes each run of columns whose sums are unsafe again, with scaling, and zeroes those sums.
+  static void absorb_unsafe(state* totals, T* sums, const T* top, std::int64_t pitch, tile_shape shape) {
+    for (std::int64_t end = 0; end < shape.columns; ++end) {
+      const std::int64_t first = end;
+      for (; end < shape.columns && !is_safe(sums[end]); ++end) sums[end] = 0;
+      if (end == first) continue;
+      scaling::absorb_columns(totals + first, {reinterpret_cast<const std::byte*>(top + first), pitch},
+                              {shape.rows, end - first}, 0, 0);
+    }
+  }
+
+  /// Each column is scaled or not by its own values, so that its neighbours do not change its rounding.
+  static INGOT_FN void absorb_block(state* totals, const T* top, std::int64_t pitch, tile_shape shape) {
+    T sums[tile_capacity];
+    for (std::int64_t i = 0; i < shape.columns; ++i) sums[i] = 0;
+    add_rows<scaling::depth>(sums, top, pitch, shape);
+    int unsafe = 0;
+    for (std::int64_t i = 0; i < shape.columns; ++i) unsafe |= is_safe(sums[i]) ? 0 : 1;
+    if (unsafe != 0) absorb_unsafe(totals, sums, top, pitch, shape);
+#pragma omp simd
+    for (std::int64_t i = 0; i < shape.columns; ++i) add_squares(totals[i], sums[i], -T{0});
+  }
+
+  static void absorb_columns(void* states, tile_rows values, tile_shape shape, std::int64_t /*first*/,
+                             std::int64_t /*step*/) {
     for (std::int64_t row = 0; row < shape.rows; row += scaling::depth) {
-      const tile_rows block{values.first + row * values.pitch * sizeof(T), values.pitch};
-      const tile_shape part{std::min<std::int64_t>(scaling::depth, shape.rows - row), shape.columns};
-      if (!try_plain_columns(static_cast<state*>(states), block, part))
-        scaling::absorb_columns(states, block, part, first, step);
+      absorb_block(static_cast<state*>(states), reinterpret_cast<const T*>(values.first) + row * values.pitch,
+                   values.pitch, {std::min<std::int64_t>(scaling::depth, shape.rows - row), shape.columns});
     }
   }
 
