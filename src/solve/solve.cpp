@@ -55,12 +55,16 @@ std::optional<solution> iterate(const csr& a, const array& b, const solve_option
     sides.add_errors(found.report, answer);
     return found;
   }
+  constexpr std::string_view singular = "the matrix is singular to working precision";
   reason = inner->failure();
   if (answer.verdict != direct::verdict::inaccurate) {
-    reason = "the matrix is singular to working precision";
+    reason = singular;
   } else if (reason.empty()) {
     reason =
         fmt::format("the backward error stays at {:.1e}", answer.left.worst(&direct::side_errors::scaled));
+  } else if (inner->is_singular()) {
+    // Rounding decides how an iteration ends on a system with no solution.
+    reason += fmt::format(", and {}", singular);
   }
   return std::nullopt;
 }
