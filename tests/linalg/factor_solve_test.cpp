@@ -41,11 +41,15 @@ TEST_P(DenseSolve, GrowthThatRefinementMends) { expect_survives_growth(ig::float
 TEST_P(DenseSolve, GrowthThatNeedsQr) { expect_survives_growth(ig::float64, 192, 1); }
 TEST_P(DenseSolve, GrowthUnderManyRightSides) { expect_survives_growth(ig::float64, 192, 40); }
 TEST_P(DenseSolve, OneColumnOfNanHidesNoGrowth) {
-  const ig::array a = placed(wilkinson_growth(100), ig::float64);
-  const ig::array b = placed(gaussian(ig::float64, {100, 40}, 1), ig::float64);
-  b(0, 39) = quiet_nan;
-  const ig::array x = linalg::solve(a, b);
-  EXPECT_TRUE(acceptable(residual_ratio(a, x(ig::slice(), ig::slice(39)), b(ig::slice(), ig::slice(39)))));
+  // Each column is checked at the first order, and mixtures of them at the second.
+  for (const std::int64_t n : {100, 192}) {
+    const ig::array a = placed(wilkinson_growth(n), ig::float64);
+    const ig::array b = placed(gaussian(ig::float64, {n, 40}, 1), ig::float64);
+    b(0, 39) = quiet_nan;
+    const ig::array x = linalg::solve(a, b);
+    EXPECT_TRUE(acceptable(residual_ratio(a, x(ig::slice(), ig::slice(39)), b(ig::slice(), ig::slice(39)))))
+        << n;
+  }
 }
 
 TEST_P(DenseSolve, AZeroPivotThatGrowthMadeIsNoError) {

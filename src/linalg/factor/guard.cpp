@@ -22,6 +22,8 @@ namespace {
 
 /// Past this many right sides, all the residuals would cost about as much as the solve.
 constexpr std::int64_t max_checked_columns = 32;
+/// Residuals of up to this many products in all cost less than the calls that mix the columns.
+constexpr std::int64_t max_checked_products = 1 << 20;
 
 /// In units of epsilon |a| |x|. LAPACK's tests allow 30, which plain rounding nears at large orders.
 double residual_limit(std::int64_t order) { return std::clamp(static_cast<double>(order) / 32, 20.0, 28.0); }
@@ -90,7 +92,8 @@ array with_residual_codes(const solved_systems& systems) {
   if (systems.x.size() == 0) return systems.codes.copy();
   const array norm = per_matrix(one_norm(systems.a * (1 / headroom(systems.a.shape(-1)))));
   array flags;
-  if (systems.x.shape(-1) <= max_checked_columns) {
+  if (systems.x.shape(-1) <= max_checked_columns ||
+      systems.x.size() <= max_checked_products / systems.a.shape(-1)) {
     flags = any(has_large_residual(systems, norm), {.axis = {-2, -1}});
   } else {
     // Solutions that overflowed make mixtures of NaN, which would pass as the work of bad input.
